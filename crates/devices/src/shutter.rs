@@ -1,0 +1,28 @@
+//! Things that open and close: the telescope's cover and the roof.
+
+use async_trait::async_trait;
+
+use crate::{Device, Fault};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shutter {
+    Open,
+    Closed,
+    Moving,
+}
+
+impl Shutter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Closed => "closed",
+            Self::Moving => "moving",
+        }
+    }
+}
+
+#[async_trait]
+pub trait Cover: Device<Shutter> {
+    /// Starts the move; only readings show whether it finished.
+    async fn set_open(&self, open: bool) -> Result<(), Fault>;
+}

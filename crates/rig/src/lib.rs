@@ -1,0 +1,1 @@
+//! The mount keeper, the rig's checks, operations and receipts.

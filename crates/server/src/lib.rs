@@ -1,0 +1,1 @@
+//! MCP, the owner API, sign-in and the web app.

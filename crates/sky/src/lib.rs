@@ -1,0 +1,1 @@
+//! Time, coordinates, the Sun and Moon, and the names of targets.

@@ -1,0 +1,1 @@
+//! What an agent may do: the dial, requests, budgets and refusals.
