@@ -1,1 +1,6 @@
 //! Clients for real gear.
+
+mod epoch;
+pub mod indi;
+
+pub use epoch::Epoch;

@@ -1,0 +1,169 @@
+//! The state that the connection task and the devices share.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use devices::{Clock, Fault};
+use futures_util::FutureExt;
+use parking_lot::Mutex;
+use sky::Moment;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::Notify;
+use tokio::task::coop::unconstrained;
+
+use super::cache::{CONNECTION, Cache, CachedDevice, Heard};
+use super::remote::{Line, Remote};
+use super::wire::{self, Message};
+
+/// A server that has been quiet this long is asked something.
+const PROBE_AFTER: Duration = Duration::from_secs(2);
+const SILENCE_LIMIT: Duration = Duration::from_secs(15);
+/// Definitions have no end marker, so a device is called missing only after this long.
+const LISTING_TIME: Duration = Duration::from_secs(2);
+
+/// A device in use. Both hooks run under the hub's lock, and only while the device is connected.
+pub trait Follower: Send + Sync {
+    fn remote(&self) -> &Remote;
+
+    /// Called after each definition or update, for what the latest values alone cannot tell.
+    fn hear(&self, _device: &CachedDevice, _property: &str, _how: Heard, _now: Moment) {}
+
+    /// Called several times a second, to keep the reading fresh.
+    fn tend(&self, line: &mut Line);
+}
+
+pub struct Hub {
+    pub address: String,
+    pub clock: Clock,
+    /// Woken by each message and by the loss of the link.
+    pub changed: Notify,
+    socket: Mutex<Result<Socket, Fault>>,
+    followers: Mutex<Vec<Weak<dyn Follower>>>,
+}
+
+/// Everything here goes when the socket does, so nothing is carried over a reconnect.
+struct Socket {
+    cache: Cache,
+    outlet: Outlet,
+    opened_at: Duration,
+    heard_at: Option<Duration>,
+}
+
+/// The sending half of a socket. It has no queue in which a command could wait or outlive its caller.
+pub struct Outlet(Result<Box<dyn AsyncWrite + Send + Unpin>, Fault>);
+
+impl Outlet {
+    pub fn send(&mut self, xml: &str) -> Result<(), Fault> {
+        let writer = self.0.as_mut().map_err(|fault| fault.clone())?;
+        // Requests are so small that a full buffer means a server that has long stopped reading.
+        if let Some(Ok(())) = unconstrained(writer.write_all(xml.as_bytes())).now_or_never() {
+            return Ok(());
+        }
+        let fault = Fault::new("the INDI server stopped taking requests");
+        self.0 = Err(fault.clone());
+        Err(fault)
+    }
+}
+
+impl Hub {
+    pub fn new(address: String, clock: Clock) -> Self {
+        let socket = Mutex::new(Err(Fault::new(format!("still dialling the INDI server at {address}"))));
+        Self { address, clock, changed: Notify::new(), socket, followers: Mutex::default() }
+    }
+
+    /// A fault that reads "the INDI server at host:port" and then `what`.
+    pub fn fault(&self, what: &str) -> Fault {
+        Fault::new(format!("the INDI server at {} {what}", self.address))
+    }
+
+    pub fn add_follower(&self, follower: Weak<dyn Follower>) {
+        let mut followers = self.followers.lock();
+        followers.retain(|follower| follower.strong_count() > 0);
+        followers.push(follower);
+    }
+
+    fn followers(&self) -> Vec<Arc<dyn Follower>> {
+        self.followers.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// The greeting goes out before any device can reach the socket.
+    pub fn open(&self, writer: impl AsyncWrite + Send + Unpin + 'static) -> Result<(), Fault> {
+        let mut outlet = Outlet(Ok(Box::new(writer)));
+        outlet.send(wire::ask_for_everything())?;
+        let opened_at = self.clock.now().elapsed;
+        *self.socket.lock() = Ok(Socket { cache: Cache::default(), outlet, opened_at, heard_at: None });
+        Ok(())
+    }
+
+    pub fn close(&self, fault: Fault) {
+        *self.socket.lock() = Err(fault);
+        self.changed.notify_waiters();
+    }
+
+    pub fn receive(&self, message: Message) {
+        let now = self.clock.now();
+        if let Ok(socket) = &mut *self.socket.lock() {
+            socket.heard_at = Some(now.elapsed);
+            if let Some(change) = socket.cache.apply(message, now)
+                && let Some(device) = socket.cache.devices.get(&change.device)
+                && device.connected() == Some(true)
+            {
+                for follower in self.followers().iter().filter(|it| it.remote().name == change.device) {
+                    follower.hear(device, &change.property, change.how, now);
+                }
+            }
+        }
+        self.changed.notify_waiters();
+    }
+
+    /// Sends the requests that are due. An error means that the socket should be dropped.
+    pub fn tend(&self) -> Result<(), Fault> {
+        let now = self.clock.now();
+        let mut socket = self.socket.lock();
+        let Socket { cache, outlet, opened_at, heard_at } = socket.as_mut().map_err(|fault| fault.clone())?;
+        let silence = now.elapsed.saturating_sub(heard_at.unwrap_or(*opened_at));
+        if silence >= SILENCE_LIMIT {
+            return Err(self.fault(&format!("said nothing for {} s", SILENCE_LIMIT.as_secs())));
+        }
+        for follower in self.followers() {
+            let name = &follower.remote().name;
+            if let Some(device) = cache.devices.get_mut(name) {
+                let mut line = Line { name, device, outlet, now };
+                line.tend();
+                if line.connected() == Some(true) {
+                    follower.tend(&mut line);
+                }
+            }
+        }
+        // Older servers have no ping. Every driver is asked, since any one may be stuck in its device.
+        if silence >= PROBE_AFTER {
+            for (name, device) in &mut cache.devices {
+                Line { name, device, outlet, now }.ask(CONNECTION);
+            }
+        }
+        outlet.0.as_ref().map(drop).map_err(Fault::clone)
+    }
+
+    /// Sends without regard to what is known of any device.
+    pub fn send(&self, xml: &str) -> Result<(), Fault> {
+        self.socket.lock().as_mut().map_err(|fault| fault.clone())?.outlet.send(xml)
+    }
+
+    /// Runs `work` on a connected device. No message is applied between what it reads and what it writes.
+    pub fn with<T>(&self, name: &str, work: impl FnOnce(&mut Line) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut socket = self.socket.lock();
+        let now = self.clock.now();
+        let Socket { cache, outlet, opened_at, heard_at } = socket.as_mut().map_err(|fault| fault.clone())?;
+        match cache.devices.get_mut(name) {
+            Some(device) => {
+                device.check()?;
+                work(&mut Line { name, device, outlet, now })
+            }
+            None if heard_at.is_none() => Err(self.fault("is not answering, or runs no drivers")),
+            None if now.elapsed < *opened_at + LISTING_TIME => {
+                Err(self.fault("is still listing its devices"))
+            }
+            None => Err(self.fault(&format!("has no device named {name:?} (it has {})", cache.listing()))),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A client for an INDI server.
+//!
+//! `wire` turns bytes into messages and `cache` keeps what they said. `connection` dials and feeds
+//! the `hub`, which each device reaches through a `remote` to give the properties their meaning.
+
+mod cache;
+mod connection;
+mod hub;
+mod mount;
+mod property;
+mod remote;
+mod weather;
+mod wheel;
+mod wire;
+
+use std::io;
+use std::sync::Arc;
+
+use devices::{Clock, Device, FilterWheel, Mount, WeatherState};
+use sky::Site;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::task::AbortHandle;
+
+use self::hub::{Follower, Hub};
+use self::remote::Remote;
+use crate::Epoch;
+
+/// One connection to one server, kept up until the last clone and the last device are dropped.
+#[derive(Clone)]
+pub struct Client {
+    hub: Arc<Hub>,
+    _task: Arc<Task>,
+}
+
+struct Task(AbortHandle);
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl Client {
+    /// Returns at once, and dials `host:port` from a task on the current runtime.
+    pub fn connect(address: String, clock: Clock) -> Self {
+        Self::connect_with(address.clone(), clock, move || connection::dial_tcp(address.clone()))
+    }
+
+    /// As [`Self::connect`], over the streams that `dial` opens. The address only words faults.
+    pub fn connect_with<Dial, Stream>(
+        address: String,
+        clock: Clock,
+        dial: impl FnMut() -> Dial + Send + 'static,
+    ) -> Self
+    where
+        Dial: Future<Output = io::Result<Stream>> + Send + 'static,
+        Stream: AsyncRead + AsyncWrite + Send + 'static,
+    {
+        let hub = Arc::new(Hub::new(address, clock));
+        let task = tokio::spawn(connection::keep_up(hub.clone(), dial));
+        Self { hub, _task: Arc::new(Task(task.abort_handle())) }
+    }
+
+    /// With no `epoch`, the name of the driver's coordinate property decides it.
+    pub fn mount(&self, device: &str, site: Site, epoch: Option<Epoch>) -> Arc<dyn Mount> {
+        self.follow(device, |remote| mount::IndiMount::new(remote, site, epoch))
+    }
+
+    pub fn filter_wheel(&self, device: &str) -> Arc<dyn FilterWheel> {
+        self.follow(device, wheel::IndiWheel::new)
+    }
+
+    pub fn weather(&self, device: &str) -> Arc<dyn Device<WeatherState>> {
+        self.follow(device, weather::IndiWeather::new)
+    }
+
+    fn follow<F: Follower + 'static>(&self, device: &str, build: impl FnOnce(Remote) -> F) -> Arc<F> {
+        let follower = Arc::new(build(Remote::new(self.clone(), device)));
+        self.hub.add_follower(Arc::<F>::downgrade(&follower));
+        follower
+    }
+}

@@ -1,0 +1,118 @@
+//! One cached property, and the write to it that the driver has yet to answer.
+
+use std::time::Duration;
+
+use sky::Moment;
+
+use super::wire::{Member, State, Value, Vector};
+
+/// A driver ignores some writes. After this long it is asked where the property stands instead.
+const ANSWER_TIME: Duration = Duration::from_secs(3);
+
+pub struct Property {
+    pub state: State,
+    pub writable: bool,
+    pub members: Vec<Member>,
+    /// The last definition or update.
+    pub heard_at: Moment,
+    /// The last update. A definition may only repeat old values.
+    pub updated_at: Option<Duration>,
+    pub asked_at: Option<Duration>,
+    unanswered: Option<Unanswered>,
+}
+
+struct Unanswered {
+    at: Duration,
+    wanted: Vec<Member>,
+}
+
+impl Property {
+    pub fn new(vector: Vector, now: Moment) -> Self {
+        Self {
+            state: vector.state.unwrap_or(State::Idle),
+            writable: vector.writable,
+            members: vector.members,
+            heard_at: now,
+            updated_at: None,
+            asked_at: None,
+            unanswered: None,
+        }
+    }
+
+    pub fn redefine(&mut self, vector: Vector, now: Moment) {
+        let unanswered = if self.is_overdue(now.elapsed) { None } else { self.unanswered.take() };
+        *self = Self {
+            updated_at: self.updated_at,
+            asked_at: self.asked_at,
+            unanswered,
+            ..Self::new(vector, now)
+        };
+    }
+
+    /// True if this update answers a write.
+    pub fn update(&mut self, vector: Vector, now: Moment) -> bool {
+        self.state = vector.state.unwrap_or(self.state);
+        self.heard_at = now;
+        self.updated_at = Some(now.elapsed);
+        for new in vector.members {
+            if let Some(member) = self.members.iter_mut().find(|member| member.name == new.name) {
+                member.value = new.value;
+            }
+        }
+        // An older Ok may still be in flight, so one counts only if it shows what was asked for.
+        let answered = self.unanswered.as_ref().is_some_and(|write| {
+            matches!(self.state, State::Busy | State::Alert)
+                || write.wanted.iter().all(|wanted| self.value(&wanted.name) == Some(&wanted.value))
+        });
+        if answered {
+            self.unanswered = None;
+        }
+        answered
+    }
+
+    /// Notes a write by this client or another.
+    pub fn await_answer(&mut self, mut wanted: Vec<Member>, now: Duration) {
+        wanted.retain(|member| self.member(&member.name).is_some());
+        wanted.truncate(self.members.len());
+        self.unanswered = Some(Unanswered { at: now, wanted });
+    }
+
+    pub fn is_overdue(&self, now: Duration) -> bool {
+        self.unanswered.as_ref().is_some_and(|write| now.saturating_sub(write.at) >= ANSWER_TIME)
+    }
+
+    pub fn is_unanswered(&self) -> bool {
+        self.unanswered.is_some()
+    }
+
+    /// A property is busy from the moment it is written, before the driver says so.
+    pub fn is_busy(&self) -> bool {
+        self.state == State::Busy || self.is_unanswered()
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.name == name)
+    }
+
+    fn value(&self, name: &str) -> Option<&Value> {
+        self.member(name).map(|member| &member.value)
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.value(name) == Some(&Value::Switch(true))
+    }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        match self.value(name)? {
+            Value::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        match self.value(name)? {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! INDI's wire format: a stream of XML elements with no root and no request ids.
+
+mod parser;
+mod repair;
+mod request;
+
+pub use parser::{Parser, WireError};
+pub use request::{Write, ask_for, ask_for_everything};
+
+/// The state of a property, and the value of a light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Idle,
+    Ok,
+    Busy,
+    Alert,
+}
+
+impl State {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text {
+            "Idle" => Some(Self::Idle),
+            "Ok" => Some(Self::Ok),
+            "Busy" => Some(Self::Busy),
+            "Alert" => Some(Self::Alert),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Message {
+    /// Empty when the server speaks for itself.
+    pub device: String,
+    /// A line of the driver's log, which any message may carry.
+    pub remark: Option<String>,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Define(Vector),
+    Update(Vector),
+    /// Another client's write, which the server echoes.
+    Echo(Vector),
+    DeleteProperty(String),
+    DeleteDevice,
+    /// A bare remark, or an element that this client has no use for.
+    Nothing,
+}
+
+#[derive(Debug)]
+pub struct Vector {
+    pub name: String,
+    /// None means unchanged.
+    pub state: Option<State>,
+    pub writable: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    pub label: String,
+    pub value: Value,
+}
+
+/// Numbers are parsed as they arrive, which keeps readings cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(f64),
+    Switch(bool),
+    Light(State),
+    Text(String),
+    Unreadable,
+}

@@ -1,0 +1,58 @@
+//! What a client sends.
+
+use quick_xml::escape::escape;
+
+use super::{Member, Value};
+
+/// Must come first: once a client has named a device, the server will not widen to all of them.
+pub fn ask_for_everything() -> &'static str {
+    "<getProperties version=\"1.7\"/>\n"
+}
+
+/// The driver answers with the property's definition, which holds its current values.
+pub fn ask_for(device: &str, property: &str) -> String {
+    format!("<getProperties version=\"1.7\" device=\"{}\" name=\"{}\"/>\n", escape(device), escape(property))
+}
+
+/// New values for one property. Numbers and texts need all their members.
+pub struct Write {
+    kind: &'static str,
+    pub property: &'static str,
+    pub members: Vec<Member>,
+}
+
+impl Write {
+    pub fn switch_on(property: &'static str, member: &str) -> Self {
+        Self::new("Switch", property, [(member, Value::Switch(true))])
+    }
+
+    pub fn numbers<const N: usize>(property: &'static str, members: [(&str, f64); N]) -> Self {
+        Self::new("Number", property, members.map(|(name, number)| (name, Value::Number(number))))
+    }
+
+    pub fn texts<const N: usize>(property: &'static str, members: [(&str, String); N]) -> Self {
+        Self::new("Text", property, members.map(|(name, text)| (name, Value::Text(text))))
+    }
+
+    fn new<const N: usize>(kind: &'static str, property: &'static str, members: [(&str, Value); N]) -> Self {
+        let member = |(name, value): (&str, Value)| Member { name: name.into(), label: String::new(), value };
+        Self { kind, property, members: members.map(member).into() }
+    }
+
+    pub fn to_xml(&self, device: &str) -> String {
+        let kind = self.kind;
+        let mut xml =
+            format!("<new{kind}Vector device=\"{}\" name=\"{}\">", escape(device), escape(self.property));
+        for Member { name, value, .. } in &self.members {
+            let text = match value {
+                // Always a plain decimal, the one form that every driver reads alike.
+                Value::Number(number) => number.to_string(),
+                Value::Switch(on) => if *on { "On" } else { "Off" }.to_owned(),
+                Value::Text(text) => escape(text).into_owned(),
+                Value::Light(_) | Value::Unreadable => continue,
+            };
+            xml += &format!("<one{kind} name=\"{}\">{text}</one{kind}>", escape(name));
+        }
+        xml + &format!("</new{kind}Vector>\n")
+    }
+}
