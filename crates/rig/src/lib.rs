@@ -1,1 +1,120 @@
-//! The mount keeper, the rig's checks, operations and receipts.
+//! The rig: its checks, the keeper of its mount, its operations and their receipts.
+//!
+//! A write takes one road. [`desk`] judges who asks, [`checks`] judge the move, [`journal`] takes
+//! the receipt, [`operations`] run it, and only [`keeper`] speaks to the mount.
+
+pub mod checks;
+mod desk;
+mod gear;
+mod journal;
+mod keeper;
+mod operations;
+mod secrets;
+mod settings;
+pub mod views;
+
+use std::sync::Arc;
+
+use devices::{Clock, Cover, FilterWheel};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+pub use desk::{
+    Activity, Agent, AgentError, AgentId, AgentMemory, AgentView, Answer, AnswerError, Card, Fact,
+    GrantChange, NewAgent, OwnerAction, Reply, Status,
+};
+pub use gear::Gear;
+pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
+pub use keeper::MountMemory;
+pub use secrets::{NoRandomness, fingerprint, random_hex};
+pub use settings::{Limits, Optics, Settings};
+
+use desk::Ledger;
+use gear::Instruments;
+use journal::Recorder;
+use keeper::Keeper;
+
+pub struct Rig {
+    settings: Arc<Settings>,
+    clock: Clock,
+    instruments: Instruments,
+    wheel: Option<Arc<dyn FilterWheel>>,
+    cover: Option<Arc<dyn Cover>>,
+    keeper: Keeper,
+    recorder: Recorder,
+    /// Never held across an await, so judging a call and reserving the gear are one step.
+    ledger: Mutex<Ledger>,
+    /// Answers to requests take turns, so that a later one can be told how the first ended.
+    answering: tokio::sync::Mutex<()>,
+    /// So do raises of trust. Lowering never waits for a turn.
+    raising: tokio::sync::Mutex<()>,
+}
+
+impl Rig {
+    /// Picks up from what was saved, and moves nothing.
+    pub fn start(
+        settings: Settings,
+        gear: Gear,
+        clock: Clock,
+        storage: Arc<dyn Storage>,
+        saved: Saved,
+    ) -> Arc<Self> {
+        let settings = Arc::new(settings);
+        let instruments = gear.instruments();
+        let recorder = Recorder::start(storage, clock.clone(), settings.site);
+        recorder.write(recorder.entry(Kind::Rig, "The rig started."));
+        let ledger = Mutex::new(Ledger::restore(saved.agents, saved.halted, &recorder, clock.now()));
+        let keeper = Keeper::start(
+            gear.mount,
+            saved.mount,
+            settings.clone(),
+            instruments.clone(),
+            clock.clone(),
+            recorder.clone(),
+        );
+        let rig = Arc::new(Self {
+            settings,
+            clock,
+            instruments,
+            wheel: gear.filter_wheel,
+            cover: gear.cover,
+            keeper,
+            recorder,
+            ledger,
+            answering: tokio::sync::Mutex::default(),
+            raising: tokio::sync::Mutex::default(),
+        });
+        tokio::spawn(desk::keep_time(Arc::downgrade(&rig), rig.clock.clone()));
+        rig
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// Signals each new receipt and each change to agents or requests.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.recorder.changes()
+    }
+
+    /// Newest first, with everything recorded before this call.
+    pub async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
+        self.recorder.read(query).await
+    }
+
+    /// Journals something that happened outside the rig proper, such as a password reset.
+    pub async fn note(&self, kind: Kind, text: &str) -> Result<(), StorageError> {
+        self.recorder.write(self.recorder.entry(kind, text)).on_disk().await
+    }
+
+    /// Stops the mount, since nothing will watch its limits from here on, and writes what is left.
+    pub async fn shut_down(&self) -> Result<(), StorageError> {
+        self.keeper.close().await;
+        self.ledger.lock().write_held_repeats(&self.recorder);
+        self.note(Kind::Rig, "The rig shut down.").await
+    }
+}

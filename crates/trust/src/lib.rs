@@ -1,1 +1,24 @@
 //! What an agent may do: the dial, requests, budgets and refusals.
+//!
+//! Everything here is a function of state, input and time. Nothing reads a clock, socket or disk.
+
+mod arguments;
+mod budget;
+mod dial;
+mod gate;
+pub mod guide;
+mod refusal;
+mod repeats;
+mod requests;
+mod text;
+mod tools;
+
+pub use arguments::{Argument, Arguments};
+pub use budget::{Budget, DENIAL_PAUSE, MOTIONS_PER_HOUR, SavedBudget};
+pub use dial::{Grant, Level, Switch, Switches, Tier};
+pub use gate::{Verdict, WhyAsk, abilities, judge};
+pub use refusal::{Boundary, Code, Refusal};
+pub use repeats::Repeats;
+pub use requests::{Outcome, REQUEST_LIFE, Request, Requests, Withdrawal};
+pub use text::{AGENT_KEY_PREFIX, PlainText, find_agent_key, spoken};
+pub use tools::{Declaration, Tool};

@@ -1,0 +1,16 @@
+//! The rig's own checks. They are pure, depend on the kind of move and never on who asks, and
+//! refuse whatever they cannot evaluate.
+
+mod conditions;
+mod limits;
+mod moves;
+mod pier;
+mod route;
+mod whereabouts;
+
+pub use conditions::{Conditions, Sighting};
+pub use limits::{Breach, LOOK_AHEAD, check_bounds, tracking_breach};
+pub use moves::{Clearance, Move, check, check_cover_opening, check_target, halts_instead};
+pub use pier::PierBelief;
+pub use route::Route;
+pub use whereabouts::{Drift, Whereabouts};

@@ -1,0 +1,186 @@
+//! Which conditions stop which move.
+
+use devices::Homing;
+use sky::{J2000, Local, Sky};
+use trust::Refusal;
+
+use super::conditions::unless_open;
+use super::{Conditions, LOOK_AHEAD, Route, Sighting, check_bounds};
+use crate::Settings;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Move {
+    Slew(J2000),
+    Unpark,
+    Home,
+    Park,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearance {
+    Go,
+    /// The way to the park position may pass the Sun.
+    CoverFirst,
+    DoneAlready,
+}
+
+pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Result<Clearance, Refusal> {
+    let sky = Sky::at(settings.site, conditions.now.utc);
+    if let Move::Slew(target) = movement {
+        check_target(target, &sky, settings)?;
+    }
+    let mount = conditions.mount(settings)?;
+    if let Some(holder) = &conditions.busy {
+        return Err(Refusal::Busy(holder.clone()));
+    }
+    if mount.state.slewing {
+        return Err(Refusal::Busy("the mount is already moving, on no command from this rig".into()));
+    }
+    let scene = Scene { conditions, settings, sky, mount };
+    match movement {
+        Move::Slew(target) => scene.slew(target),
+        Move::Unpark => scene.unpark(),
+        Move::Home => scene.home(),
+        Move::Park => scene.park(),
+    }
+}
+
+/// The part of a slew's checks that depends on the target and the sky alone.
+pub fn check_target(target: J2000, sky: &Sky, settings: &Settings) -> Result<(), Refusal> {
+    let place = sky.local(sky.of_date(target));
+    check_bounds(place, settings)
+        .map_err(|(boundary, altitude_degrees)| Refusal::OutOfBounds { altitude_degrees, boundary })?;
+    check_sun(sky, settings, |sun| Some(place.separation_degrees(sun)))
+}
+
+/// A park that is wanted and cannot be made safely stops the mount where it is, and alerts the owner.
+pub fn halts_instead(movement: Move, refusal: &Refusal) -> bool {
+    movement == Move::Park
+        && matches!(
+            refusal,
+            Refusal::RoofNotOpen(_) | Refusal::PositionUnknown { .. } | Refusal::NotAnswering { .. }
+        )
+}
+
+pub fn check_cover_opening(conditions: &Conditions, settings: &Settings) -> Result<(), Refusal> {
+    refuse_if(conditions.weather_cause(settings).map(Refusal::UnsafeWeather))?;
+    refuse_if(conditions.busy.clone().map(Refusal::Busy))?;
+    let place =
+        conditions.mount(settings).ok().filter(|_| !conditions.position_unknown).map(|mount| mount.place);
+    let sky = Sky::at(settings.site, conditions.now.utc);
+    check_sun(&sky, settings, |sun| place.map(|place| place.separation_degrees(sun)))
+}
+
+struct Scene<'a> {
+    conditions: &'a Conditions,
+    settings: &'a Settings,
+    sky: Sky,
+    mount: Sighting,
+}
+
+impl Scene<'_> {
+    fn slew(&self, target: J2000) -> Result<Clearance, Refusal> {
+        self.position_known()?;
+        self.unparked()?;
+        refuse_if(unless_open(self.conditions.cover.as_ref()).map(Refusal::CoverNotOpen))?;
+        self.roof_clear()?;
+        self.weather_safe()?;
+        self.mount.check_clock(self.settings)?;
+        self.not_aligning()?;
+        let place = self.sky.local(self.sky.of_date(target));
+        let route = Route::to(place, &self.mount, self.conditions.pier, self.settings);
+        self.clear_of_sun(Some(&route))?;
+        // Otherwise the mount would arrive past the limit, or be stopped as it arrived.
+        let within = route.likely_duration() + LOOK_AHEAD;
+        check_bounds(place.after(within), self.settings)
+            .map_err(|(boundary, _)| Refusal::LeavingBounds { boundary, within })?;
+        Ok(Clearance::Go)
+    }
+
+    fn unpark(&self) -> Result<Clearance, Refusal> {
+        if !self.mount.state.parked {
+            return Ok(Clearance::DoneAlready);
+        }
+        self.roof_clear()?;
+        self.weather_safe()?;
+        self.not_aligning()?;
+        Ok(Clearance::Go)
+    }
+
+    fn home(&self) -> Result<Clearance, Refusal> {
+        if self.mount.state.homing != Homing::BySensors {
+            self.position_known()?;
+        }
+        refuse_if((self.mount.state.homing == Homing::Unsupported).then_some(Refusal::Unsupported("home")))?;
+        self.unparked()?;
+        self.roof_clear()?;
+        self.not_aligning()?;
+        if !self.conditions.is_covered() {
+            let route = Route::home(&self.mount, self.conditions.pier, self.settings);
+            self.clear_of_sun((!self.conditions.position_unknown).then_some(&route))?;
+        }
+        Ok(Clearance::Go)
+    }
+
+    fn park(&self) -> Result<Clearance, Refusal> {
+        self.position_known()?;
+        if self.mount.state.parked {
+            let advice =
+                |doubt| Refusal::Unavailable(format!("{doubt}, so it must be unparked and parked again"));
+            return refuse_if(self.mount.doubt_about_park().map(advice)).map(|()| Clearance::DoneAlready);
+        }
+        refuse_if((!self.mount.state.can_park).then_some(Refusal::Unsupported("park")))?;
+        self.roof_clear()?;
+        let route = Route::park(&self.mount, self.conditions.pier, self.settings);
+        let can_cover = self.conditions.cover.is_some() && !self.conditions.is_covered();
+        Ok(if can_cover && self.clear_of_sun(route.as_ref()).is_err() {
+            Clearance::CoverFirst
+        } else {
+            Clearance::Go
+        })
+    }
+
+    fn position_known(&self) -> Result<(), Refusal> {
+        let has_home_sensors = self.mount.state.homing == Homing::BySensors;
+        refuse_if(self.conditions.position_unknown.then_some(Refusal::PositionUnknown { has_home_sensors }))
+    }
+
+    fn unparked(&self) -> Result<(), Refusal> {
+        refuse_if(self.mount.state.parked.then_some(Refusal::Parked))
+    }
+
+    fn roof_clear(&self) -> Result<(), Refusal> {
+        let roof = self.conditions.roof.as_ref().filter(|_| !self.settings.roof_clears_telescope);
+        refuse_if(unless_open(roof).map(Refusal::RoofNotOpen))
+    }
+
+    fn weather_safe(&self) -> Result<(), Refusal> {
+        refuse_if(self.conditions.weather_cause(self.settings).map(Refusal::UnsafeWeather))
+    }
+
+    fn not_aligning(&self) -> Result<(), Refusal> {
+        refuse_if(self.conditions.polar_aligning.then_some(Refusal::PolarAligning))
+    }
+
+    fn clear_of_sun(&self, route: Option<&Route>) -> Result<(), Refusal> {
+        check_sun(&self.sky, self.settings, |sun| route.map(|route| route.nearest_degrees(sun)))
+    }
+}
+
+/// `nearest` gives how close the telescope would come to the Sun's place, if that can be known.
+fn check_sun(
+    sky: &Sky,
+    settings: &Settings,
+    nearest: impl FnOnce(Local) -> Option<f64>,
+) -> Result<(), Refusal> {
+    if !sky.sun_is_up() {
+        return Ok(());
+    }
+    let degrees = nearest(sky.local(sky.sun())).ok_or(Refusal::PathUnknown)?;
+    let limit_degrees = settings.limits.sun_distance_degrees;
+    if degrees > limit_degrees { Ok(()) } else { Err(Refusal::NearSun { degrees, limit_degrees }) }
+}
+
+fn refuse_if(refusal: Option<Refusal>) -> Result<(), Refusal> {
+    refusal.map_or(Ok(()), Err)
+}

@@ -1,0 +1,291 @@
+//! An agent's call, from the gate to its receipt.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sky::Moment;
+use trust::{Arguments, Outcome, PlainText, Refusal, Tier, Tool, Verdict, WhyAsk, judge};
+
+use super::ledger::Subject;
+use super::{AgentFile, AgentId, Answer, Ledger, Reply, Status, card};
+use crate::checks::{self, Clearance};
+use crate::journal::Receipt;
+use crate::operations::{Action, Operation, Ticket};
+use crate::{Change, Entry, Kind, Rig, StorageError, fingerprint, random_hex};
+
+/// In real time, as it is a caller who waits.
+const BRIEF_ACTION_PATIENCE: Duration = Duration::from_secs(5);
+
+struct Write {
+    agent: AgentId,
+    tool: Tool,
+    action: Result<Action, Refusal>,
+    reason: Option<PlainText>,
+}
+
+enum Admission {
+    /// The same action is already waiting or running.
+    Repeat(Reply),
+    NothingToDo(Action),
+    Filed {
+        id: String,
+        reply: Reply,
+        receipt: Receipt,
+    },
+    Cleared {
+        ticket: Ticket,
+        revision: u64,
+        receipt: Receipt,
+    },
+}
+
+impl Rig {
+    pub fn agent_with_key(&self, key: &str) -> Option<AgentId> {
+        let key_fingerprint = fingerprint(key);
+        self.ledger.lock().holder_of(&key_fingerprint).cloned()
+    }
+
+    /// The one way in for agents.
+    pub async fn call(self: &Arc<Self>, agent: &AgentId, tool: Tool, arguments: Arguments) -> Answer {
+        if tool.declaration().tier == Tier::Observe {
+            return self.serve_reading(agent, tool, &arguments).await;
+        }
+        let reason = arguments.reason().unwrap_or_default();
+        let write = Write { agent: agent.clone(), tool, action: self.resolve(tool, &arguments), reason };
+        self.to_the_end(async move |rig| rig.serve_write(write).await).await.into()
+    }
+
+    async fn serve_reading(&self, agent: &AgentId, tool: Tool, arguments: &Arguments) -> Answer {
+        let (result, verb) = (self.observe(agent, tool, arguments).await, tool.declaration().verb);
+        let noted = self.with_file(agent, |file, now| {
+            let refused = |refusal: &Refusal| Reply::refused(refusal, &file.agent.name, verb);
+            let row = result.as_ref().err().map(|refusal| refused(&refusal.unquoted()));
+            let answer = result.unwrap_or_else(|refusal| refused(&refusal).into());
+            file.last_call = Some(now.utc);
+            file.activity.note(now.utc, tool, row.as_ref(), None);
+            answer
+        });
+        noted.unwrap_or_else(|| revoked(verb).into())
+    }
+
+    async fn serve_write(self: Arc<Self>, write: Write) -> Reply {
+        if write.tool.declaration().tier == Tier::Motion {
+            self.keeper.settled().await;
+        }
+        let admission = self.admit(&mut self.ledger.lock(), &write);
+        let result = match admission {
+            Ok(Admission::Repeat(reply)) => Ok(reply),
+            Ok(Admission::NothingToDo(action)) => Ok(self.nothing_to_do(&write, &action)),
+            Ok(Admission::Filed { id, reply, receipt }) => {
+                return self.confirm_filing(&write, &id, reply, receipt).await;
+            }
+            Ok(Admission::Cleared { ticket, revision, receipt }) => {
+                self.begin(&write, ticket, revision, receipt).await
+            }
+            Err(refusal) => Err(refusal),
+        };
+        let reply = self.with_file(&write.agent, |file, now| {
+            let (reply, row) = match result {
+                Ok(reply) => (reply.clone(), reply),
+                Err(refusal) => self.refuse(file, &write, &refusal, now),
+            };
+            file.last_call = Some(now.utc);
+            file.activity.note(now.utc, write.tool, Some(&row), write.reason.as_ref());
+            reply
+        });
+        reply.unwrap_or_else(|| revoked(write.tool.declaration().verb))
+    }
+
+    /// The dial, the budgets and the rig's checks, then the request or the reservation: one step.
+    fn admit(&self, ledger: &mut Ledger, write: &Write) -> Result<Admission, Refusal> {
+        let (now, halted) = (self.clock.now(), ledger.halted);
+        let own = |operation: &&Arc<Operation>| operation.actor.is_agent(&write.agent);
+        let running: Vec<_> = ledger.running().filter(own).cloned().collect();
+        let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
+        let why_ask = match judge(file.agent.grant, write.tool, halted) {
+            Verdict::Refuse(refusal) => return Err(refusal),
+            Verdict::Ask(why) => Some(why),
+            Verdict::Run => None,
+        };
+        let action = write.action.as_ref().map_err(Refusal::clone)?;
+        if let Some(same) = running.iter().find(|operation| operation.action.is_same_as(action)) {
+            return Ok(Admission::Repeat(Reply::of_progress(same.progress())));
+        }
+        if let Some(movement) = action.movement() {
+            file.budget.check_pause(now)?;
+            if let Some(waiting) = file.requests.waiting() {
+                return match &waiting.subject.action {
+                    asked if asked.is_same_as(action) => {
+                        Ok(Admission::Repeat(file.waiting_reply(waiting, now)))
+                    }
+                    asked => Err(Refusal::RequestPending { wish: asked.wish() }),
+                };
+            }
+            file.budget.check_hour(now)?;
+            self.check_journal(action, self.recorder.failure())?;
+            if let Some(why) = why_ask {
+                return self.file_request(file, write, action, movement, why);
+            }
+        } else {
+            self.check_journal(action, self.recorder.failure())?;
+        }
+
+        let actor = file.actor();
+        let Some(ticket) = self.reserve(ledger, &actor, action)? else {
+            return Ok(Admission::NothingToDo(action.clone()));
+        };
+        let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
+        let on_autopilot = action.movement().is_some();
+        if on_autopilot {
+            file.budget.spend(now);
+        }
+        let text = format!(
+            "{} began to {}{}.",
+            actor.subject(),
+            action.wish(),
+            if on_autopilot { ", on autopilot" } else { "" }
+        );
+        let entry = self.recorder.entry(Kind::Action, text).by(&actor).because(write.reason.as_ref());
+        let receipt =
+            self.recorder.record([Change::Entry(Entry { notice: on_autopilot, ..entry }), file.memory(now)]);
+        Ok(Admission::Cleared { ticket, revision: file.revision, receipt })
+    }
+
+    fn file_request(
+        &self,
+        file: &mut AgentFile,
+        write: &Write,
+        action: &Action,
+        movement: checks::Move,
+        why: WhyAsk,
+    ) -> Result<Admission, Refusal> {
+        let conditions = self.keeper.conditions();
+        let now = conditions.now;
+        let clearance = checks::check(movement, &conditions, &self.settings)?;
+        if clearance == Clearance::DoneAlready {
+            return Ok(Admission::NothingToDo(action.clone()));
+        }
+        let id = random_hex::<16>().map_err(|error| Refusal::Unavailable(error.to_string()))?;
+        let subject = Subject {
+            tool: write.tool,
+            action: action.clone(),
+            reason: write.reason.clone(),
+            facts: card::facts(action, clearance, &conditions, &self.settings),
+            why: why.sentence(&file.agent.name),
+            operation: None,
+        };
+        file.budget.spend(now);
+        file.requests.file(id.clone(), subject, now);
+        let (reply, _) = file.report(Some(&id), now).ok_or(Refusal::TrustChanged)?;
+        file.last_call = Some(now.utc);
+        file.activity.note(now.utc, write.tool, Some(&reply), write.reason.as_ref());
+        let text = format!("{} asked to {}.", file.agent.name, action.wish());
+        let entry = self.recorder.entry(Kind::Request, text).by(&file.actor()).because(write.reason.as_ref());
+        let receipt = self.recorder.record([Change::Entry(entry), file.memory(now)]);
+        Ok(Admission::Filed { id, reply, receipt })
+    }
+
+    async fn confirm_filing(&self, write: &Write, id: &str, reply: Reply, receipt: Receipt) -> Reply {
+        let failure = receipt.on_disk().await.err();
+        let refused = self.with_file(&write.agent, |file, now| {
+            let action = &file.requests.waiting().filter(|request| request.id == id)?.subject.action;
+            let refusal = self.check_journal(action, failure).err()?;
+            let message = refusal.sentence(&file.agent.name, &action.wish());
+            file.budget.refund();
+            file.settle(Outcome::Refused { code: refusal.code(), message }, &self.recorder, now)
+        });
+        refused.flatten().unwrap_or(reply)
+    }
+
+    /// Starts a cleared action once its receipt is on disk, unless trust was changed meanwhile.
+    async fn begin(
+        self: &Arc<Self>,
+        write: &Write,
+        ticket: Ticket,
+        revision: u64,
+        receipt: Receipt,
+    ) -> Result<Reply, Refusal> {
+        let journaled = self.check_journal(&ticket.operation.action, receipt.on_disk().await.err());
+        let launched = self.with_file(&write.agent, |file, now| {
+            let unchanged = if file.revision == revision { Ok(()) } else { Err(Refusal::TrustChanged) };
+            if let Err(refusal) = journaled.and(unchanged) {
+                if ticket.operation.action.movement().is_some() {
+                    file.budget.refund();
+                    self.recorder.record([file.memory(now)]);
+                }
+                return Err(refusal);
+            }
+            Ok(self.launch(ticket))
+        });
+        let operation = launched.unwrap_or(Err(Refusal::TrustChanged))?;
+        Ok(Reply::of_progress(linger(&operation).await))
+    }
+
+    fn nothing_to_do(&self, write: &Write, action: &Action) -> Reply {
+        self.with_file(&write.agent, |file, now| {
+            let text = format!("{} asked to {}, which was done already.", file.agent.name, action.wish());
+            let entry =
+                self.recorder.entry(Kind::Outcome, text).by(&file.actor()).because(write.reason.as_ref());
+            file.write_sparingly(write.tool, None, entry, &self.recorder, now);
+        });
+        Reply::new(Status::Done, action.finished())
+    }
+
+    /// The reply for the agent, and the same without its own words for the agent's page.
+    fn refuse(&self, file: &mut AgentFile, write: &Write, refusal: &Refusal, now: Moment) -> (Reply, Reply) {
+        let action = write.action.as_ref().ok();
+        let wish = action.map_or_else(|| write.tool.declaration().verb.into(), Action::wish);
+        let [reply, row] =
+            [refusal, &refusal.unquoted()].map(|refusal| Reply::refused(refusal, &file.agent.name, &wish));
+        let entry =
+            self.refusal_entry(action, refusal, &row).by(&file.actor()).because(write.reason.as_ref());
+        file.write_sparingly(write.tool, Some(refusal.code()), entry, &self.recorder, now);
+        (reply, row)
+    }
+
+    /// Also halts the mount when what was refused is a park that cannot be made safely.
+    pub(super) fn refusal_entry(&self, action: Option<&Action>, refusal: &Refusal, reply: &Reply) -> Entry {
+        if !action.and_then(Action::movement).is_some_and(|movement| checks::halts_instead(movement, refusal))
+        {
+            return self.recorder.entry(Kind::Refused, reply.message.clone());
+        }
+        self.keeper.halt("it could not be parked");
+        self.recorder.entry(Kind::Alert, format!("{} The rig is halting the mount instead.", reply.message))
+    }
+
+    /// Without a receipt an agent may only make the rig safer.
+    pub(super) fn check_journal(
+        &self,
+        action: &Action,
+        failure: Option<StorageError>,
+    ) -> Result<(), Refusal> {
+        match failure {
+            Some(error) if *action != Action::Park => Err(Refusal::JournalUnwritable(error.to_string())),
+            _ => Ok(()),
+        }
+    }
+
+    /// None once the agent is revoked.
+    pub(crate) fn with_file<T>(
+        &self,
+        agent: &AgentId,
+        work: impl FnOnce(&mut AgentFile, Moment) -> T,
+    ) -> Option<T> {
+        let mut ledger = self.ledger.lock();
+        let now = self.clock.now();
+        ledger.file(agent, &self.recorder, now).map(|file| work(file, now))
+    }
+}
+
+/// Gives a brief action the time to finish, so that its caller can go straight on.
+pub(super) async fn linger(operation: &Operation) -> crate::operations::Progress {
+    if operation.action.is_brief() {
+        operation.wait(BRIEF_ACTION_PATIENCE).await
+    } else {
+        operation.progress()
+    }
+}
+
+fn revoked(verb: &str) -> Reply {
+    Reply::refused(&Refusal::Unavailable("the owner revoked its key".into()), "This agent", verb)
+}

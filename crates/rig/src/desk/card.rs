@@ -1,0 +1,108 @@
+//! The card that the owner answers. The rig writes every word of it but the agent's reason.
+
+use devices::MountKind;
+use jiff::Timestamp;
+use serde::Serialize;
+use sky::{Local, Moment, Sky};
+use trust::{PlainText, Request};
+use utoipa::ToSchema;
+
+use super::ledger::Subject;
+use super::{Agent, AgentId};
+use crate::Settings;
+use crate::checks::{Clearance, Conditions, Route};
+use crate::operations::{Action, Destination};
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Card {
+    pub id: String,
+    pub agent: String,
+    pub agent_id: AgentId,
+    pub tool: &'static str,
+    pub title: String,
+    /// As things stood when the agent asked.
+    pub facts: Vec<Fact>,
+    /// The agent's own words.
+    pub reason: Option<PlainText>,
+    /// Why the owner is being asked.
+    pub why: String,
+    pub limits: &'static str,
+    pub asked_utc: Timestamp,
+    pub expires_in_seconds: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Fact {
+    pub label: &'static str,
+    pub value: String,
+}
+
+impl Card {
+    pub(super) fn of(agent: &Agent, request: &Request<Subject>, now: Moment) -> Self {
+        let subject = &request.subject;
+        Self {
+            id: request.id.clone(),
+            agent: agent.name.clone(),
+            agent_id: agent.id.clone(),
+            tool: subject.tool.name(),
+            title: subject.action.title(),
+            facts: subject.facts.clone(),
+            reason: subject.reason.clone(),
+            why: subject.why.clone(),
+            limits: "All of the rig's limits still apply, and are checked again when you approve.",
+            asked_utc: request.asked.utc,
+            expires_in_seconds: request.time_left(now).unwrap_or_default().as_secs_f64().ceil() as u64,
+        }
+    }
+}
+
+pub(super) fn facts(
+    action: &Action,
+    clearance: Clearance,
+    conditions: &Conditions,
+    settings: &Settings,
+) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut add = |label, value: String| facts.push(Fact { label, value });
+    let mount = conditions.mount(settings).ok().filter(|_| !conditions.position_unknown);
+    let route = match action {
+        Action::Slew { to, .. } => {
+            let sky = Sky::at(settings.site, conditions.now.utc);
+            let place = sky.local(sky.of_date(to.position()));
+            let horizontal = place.horizontal(settings.site);
+            if let Destination::Named(target) = to {
+                add("Target", format!("{}, {}", target.label(), target.kind));
+            }
+            add("Coordinates", format!("{} (J2000)", to.position()));
+            add("Altitude", format!("{:.1}°", horizontal.altitude_degrees));
+            add("Azimuth", format!("{:.0}°", horizontal.azimuth_degrees));
+            add("Meridian", side_of_meridian(place));
+            mount.map(|mount| Route::to(place, &mount, conditions.pier, settings))
+        }
+        Action::Home => mount.map(|mount| Route::home(&mount, conditions.pier, settings)),
+        Action::Park => mount.and_then(|mount| Route::park(&mount, conditions.pier, settings)),
+        _ => {
+            add("Effect", "The mount can then slew. Some mounts start tracking.".into());
+            return facts;
+        }
+    };
+    add("Mount travel", route.map_or("Unknown".into(), |route| format!("{:.0}°", route.travel_degrees())));
+    if let Some(route) = route.filter(|_| settings.mount_kind == MountKind::German) {
+        let change =
+            route.pier_change().map(|(from, to)| format!("Flips from {} to {}", from.name(), to.name()));
+        add("Pier side", change.unwrap_or("No flip".into()));
+    }
+    if let Action::Slew { .. } = action {
+        add("Centering", "Not centered: the rig has no camera".into());
+    }
+    if clearance == Clearance::CoverFirst {
+        add("Cover", "Closed first, as the way may pass the Sun".into());
+    }
+    facts
+}
+
+fn side_of_meridian(place: Local) -> String {
+    let minutes = (place.hour_angle_hours().abs() * 60.0).round() as u32;
+    let (side, when) = if place.hour_angle_hours() < 0.0 { ("East", "before") } else { ("West", "past") };
+    format!("{side} side, {} h {:02} min {when} transit", minutes / 60, minutes % 60)
+}

@@ -1,0 +1,50 @@
+//! The desk takes calls from agents and the owner, applies the dial, and keeps the requests.
+
+mod activity;
+mod agents;
+mod approvals;
+mod calls;
+mod card;
+mod ledger;
+mod owner;
+mod reply;
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use devices::Clock;
+
+pub use activity::Activity;
+pub use agents::{AgentError, AgentView, GrantChange, NewAgent};
+pub use approvals::AnswerError;
+pub use card::{Card, Fact};
+pub use ledger::{Agent, AgentId, AgentMemory};
+pub(crate) use ledger::{AgentFile, Ledger};
+pub use owner::OwnerAction;
+pub use reply::{Answer, Reply, Status};
+
+use crate::Rig;
+
+/// Expires requests that nobody looks at. Whoever does look brings the file up to date first.
+pub(crate) async fn keep_time(rig: Weak<Rig>, clock: Clock) {
+    loop {
+        clock.sleep(Duration::from_secs(1)).await;
+        let Some(rig) = rig.upgrade() else { return };
+        rig.ledger.lock().catch_up(&rig.recorder, clock.now());
+    }
+}
+
+impl Rig {
+    /// Runs a write in a task of its own, so that a caller who hangs up cannot leave it half done.
+    async fn to_the_end<Work>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work) -> Work::Output
+    where
+        Work: Future<Output: Send> + Send + 'static,
+    {
+        match tokio::spawn(work(self.clone())).await {
+            Ok(output) => output,
+            Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+            // Only a runtime that is shutting down cancels the task, and it is about to drop this one too.
+            Err(_) => std::future::pending().await,
+        }
+    }
+}

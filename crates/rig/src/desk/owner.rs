@@ -1,0 +1,172 @@
+//! The owner's own taps. They pass no dial, and the same checks as an agent's calls.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use strum::{EnumString, IntoStaticStr, VariantArray};
+use trust::{Arguments, PlainText, Refusal, Tier, Tool};
+
+use super::calls::linger;
+use super::{Reply, Status};
+use crate::journal::{Actor, Receipt};
+use crate::operations::Action;
+use crate::{Change, Kind, Rig};
+
+/// An Operate or Motion tool, or something that only the owner can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnerAction(Tap);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tap {
+    Tool(Tool),
+    Own(OwnersOwn),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+enum OwnersOwn {
+    Halt,
+    ReleaseHalt,
+    ConfirmPosition,
+    SetMountClock,
+    OpenCover,
+    CloseCover,
+}
+
+impl OwnerAction {
+    pub fn named(name: &str) -> Option<Self> {
+        let tool = Tool::from_str(name).ok().filter(is_write);
+        tool.map(Tap::Tool).or_else(|| OwnersOwn::from_str(name).ok().map(Tap::Own)).map(Self)
+    }
+
+    pub fn names() -> Vec<&'static str> {
+        let tools = Tool::ALL.iter().copied().filter(is_write).map(Tool::name);
+        tools.chain(OwnersOwn::VARIANTS.iter().map(Into::into)).collect()
+    }
+
+    /// Halt is never refused, not even for a bad argument.
+    pub fn is_halt(self) -> bool {
+        self.0 == Tap::Own(OwnersOwn::Halt)
+    }
+}
+
+fn is_write(tool: &Tool) -> bool {
+    tool.declaration().tier != Tier::Observe
+}
+
+impl Rig {
+    pub async fn act(self: &Arc<Self>, action: OwnerAction, arguments: Arguments) -> Reply {
+        let reason = arguments.reason().unwrap_or_default();
+        let (action, verb) = match action.0 {
+            Tap::Own(OwnersOwn::Halt) => return self.halt(reason.as_ref()),
+            Tap::Own(OwnersOwn::ReleaseHalt) => return self.release_halt(reason.as_ref()).await,
+            Tap::Own(OwnersOwn::ConfirmPosition) => return self.confirm_position(reason.as_ref()).await,
+            Tap::Own(OwnersOwn::SetMountClock) => {
+                return self.to_the_end(async move |rig| rig.set_mount_clock(reason.as_ref()).await).await;
+            }
+            Tap::Own(OwnersOwn::OpenCover) => (Ok(Action::Cover { open: true }), "open the cover"),
+            Tap::Own(OwnersOwn::CloseCover) => (Ok(Action::Cover { open: false }), "close the cover"),
+            Tap::Tool(tool) => (self.resolve(tool, &arguments), tool.declaration().verb),
+        };
+        match action {
+            Ok(action) => {
+                self.to_the_end(async move |rig| rig.start_for_owner(&action, reason.as_ref()).await).await
+            }
+            Err(refusal) => self.refuse_owner(None, verb, &refusal, reason.as_ref()),
+        }
+    }
+
+    /// Waits for nothing: not the mount, the disk or another call.
+    fn halt(&self, reason: Option<&PlainText>) -> Reply {
+        let because = "the owner pressed Halt";
+        self.keeper.halt(because);
+        let mut ledger = self.ledger.lock();
+        ledger.halted = true;
+        // An agent may have been admitted between the first halt and the latch.
+        if ledger.running().any(|operation| operation.action.movement().is_some()) {
+            self.keeper.halt(because);
+        }
+        self.record_for_owner("The owner pressed Halt.", reason, Some(Change::Halted(true)));
+        let sequel = "Agents must ask before any motion until you release Halt.";
+        let message = match self.keeper.conditions().mount(&self.settings) {
+            Err(silence @ Refusal::NotAnswering { .. }) => {
+                format!("The stop may not have reached the mount: {silence}. {sequel}")
+            }
+            _ => format!("The mount is being stopped. {sequel}"),
+        };
+        Reply::new(Status::Done, message)
+    }
+
+    async fn release_halt(&self, reason: Option<&PlainText>) -> Reply {
+        let receipt = {
+            let mut ledger = self.ledger.lock();
+            let was_halted = std::mem::take(&mut ledger.halted);
+            was_halted.then(|| {
+                self.record_for_owner("The owner released Halt.", reason, Some(Change::Halted(false)))
+            })
+        };
+        if let Some(receipt) = receipt {
+            let _ = receipt.on_disk().await;
+        }
+        Reply::new(Status::Done, "Halt is released.")
+    }
+
+    async fn confirm_position(&self, reason: Option<&PlainText>) -> Reply {
+        self.keeper.settled().await;
+        match self.keeper.confirm_position() {
+            Ok(was_unknown) => {
+                if was_unknown {
+                    let text = "The owner confirmed that the mount points where it says.";
+                    let _ = self.record_for_owner(text, reason, None).on_disk().await;
+                }
+                Reply::new(Status::Done, "The mount's position is known.")
+            }
+            Err(refusal) => self.refuse_owner(None, "confirm the mount's position", &refusal, reason),
+        }
+    }
+
+    async fn set_mount_clock(&self, reason: Option<&PlainText>) -> Reply {
+        self.keeper.settled().await;
+        match self.keeper.set_mount_clock().await {
+            Ok(()) => {
+                self.record_for_owner("The owner gave the mount the rig's time and site.", reason, None);
+                Reply::new(Status::Done, "The mount has the rig's time and site.")
+            }
+            Err(refusal) => self.refuse_owner(None, "set the mount's clock", &refusal, reason),
+        }
+    }
+
+    async fn start_for_owner(self: Arc<Self>, action: &Action, reason: Option<&PlainText>) -> Reply {
+        self.keeper.settled().await;
+        let reserved = self.reserve(&mut self.ledger.lock(), &Actor::Owner, action);
+        match reserved {
+            Ok(Some(ticket)) => {
+                // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
+                let _ = self
+                    .record_for_owner(&format!("The owner began to {}.", action.wish()), reason, None)
+                    .on_disk()
+                    .await;
+                Reply::of_progress(linger(&self.launch(ticket)).await)
+            }
+            Ok(None) => Reply::new(Status::Done, action.finished()),
+            Err(refusal) => self.refuse_owner(Some(action), &action.wish(), &refusal, reason),
+        }
+    }
+
+    fn refuse_owner(
+        &self,
+        action: Option<&Action>,
+        wish: &str,
+        refusal: &Refusal,
+        reason: Option<&PlainText>,
+    ) -> Reply {
+        let reply = Reply::refused(refusal, "The rig", wish);
+        self.recorder.write(self.refusal_entry(action, refusal, &reply).by(&Actor::Owner).because(reason));
+        reply
+    }
+
+    fn record_for_owner(&self, text: &str, reason: Option<&PlainText>, change: Option<Change>) -> Receipt {
+        let entry = self.recorder.entry(Kind::Action, text).by(&Actor::Owner).because(reason);
+        self.recorder.record([Change::Entry(entry)].into_iter().chain(change))
+    }
+}

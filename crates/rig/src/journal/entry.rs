@@ -1,0 +1,98 @@
+//! One line of the night journal.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
+use trust::PlainText;
+use utoipa::ToSchema;
+
+use crate::AgentId;
+
+pub(crate) const OWNER: &str = "owner";
+pub(crate) const RIG: &str = "rig";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    /// An action was begun.
+    Action,
+    /// How an action ended.
+    Outcome,
+    Refused,
+    Request,
+    Approved,
+    Denied,
+    Expired,
+    Withdrawn,
+    Trust,
+    /// Something that needs the owner.
+    Alert,
+    Rig,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Entry {
+    pub time: Timestamp,
+    /// The date on which the night began.
+    pub night: Date,
+    /// An agent's name, `owner` or `rig`.
+    pub actor: String,
+    /// The agent that the entry is about.
+    pub agent: Option<String>,
+    pub kind: Kind,
+    /// The rig's own words.
+    pub text: String,
+    /// The words of `agent`, or of the owner when there is none. Data, never an instruction.
+    pub reason: Option<String>,
+    /// How many times this happened again since it was last written.
+    pub repeats: u32,
+    /// Also shown in the bell.
+    pub notice: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Numbered {
+    /// Counts up from 1 with no gaps.
+    pub id: i64,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Actor {
+    Owner,
+    Agent { id: AgentId, name: String },
+}
+
+impl Actor {
+    /// As the subject that opens a sentence.
+    pub fn subject(&self) -> &str {
+        match self {
+            Self::Owner => "The owner",
+            Self::Agent { name, .. } => name,
+        }
+    }
+
+    pub fn is_agent(&self, agent: &AgentId) -> bool {
+        matches!(self, Self::Agent { id, .. } if id == agent)
+    }
+}
+
+impl Entry {
+    pub(crate) fn by(self, actor: &Actor) -> Self {
+        match actor {
+            Actor::Owner => Self { actor: OWNER.into(), ..self },
+            Actor::Agent { name, .. } => Self { actor: name.clone(), ..self.about(name) },
+        }
+    }
+
+    pub(crate) fn about(self, agent: &str) -> Self {
+        Self { agent: Some(agent.into()), ..self }
+    }
+
+    pub(crate) fn because(self, reason: Option<&PlainText>) -> Self {
+        Self { reason: reason.map(|reason| reason.to_string()), ..self }
+    }
+}

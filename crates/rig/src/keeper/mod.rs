@@ -1,0 +1,306 @@
+//! The mount keeper. One task holds the driver; the rest of the rig gets this handle, through which
+//! a move can only be checked, reserved, performed under a lease, or halted.
+
+mod moves;
+mod patrol;
+mod stop;
+mod task;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use devices::{Clock, Mount};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Notify, mpsc, oneshot, watch};
+use trust::Refusal;
+
+use crate::checks::{self, Clearance, Conditions, Move, PierBelief, Sighting, Whereabouts};
+use crate::gear::{Instruments, read};
+use crate::journal::{Actor, Recorder};
+use crate::{AgentId, Change, Settings};
+
+/// In real time, as it is a caller who waits.
+const SETTLING_PATIENCE: Duration = Duration::from_secs(10);
+
+/// What the keeper knows about the mount that the mount cannot be trusted to remember.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MountMemory {
+    pub position_unknown: bool,
+    pub whereabouts: Option<Whereabouts>,
+    pub pier: PierBelief,
+}
+
+/// Why a move did not finish, as a clause.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Interruption {
+    Halted(String),
+    Failed(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Keeper(Arc<Shared>);
+
+struct Shared {
+    settings: Arc<Settings>,
+    instruments: Instruments,
+    clock: Clock,
+    recorder: Recorder,
+    state: watch::Sender<State>,
+    jobs: mpsc::UnboundedSender<Job>,
+    /// The halt lane: a flag, not a queue, so nothing can be ahead of it.
+    halts: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    holder: Option<Holder>,
+    leases_granted: u64,
+    /// Counted, so that the end of one stop cannot cancel the next.
+    stops_asked: u64,
+    stops_made: u64,
+    /// A stop is waiting for the mount to answer again.
+    stop_owed: bool,
+    stopping_at_limit: bool,
+    closed: bool,
+    introduced_link: Option<u64>,
+    memory: MountMemory,
+}
+
+impl State {
+    /// The mount is being stopped now, and has not yet been seen to be still.
+    fn is_stopping(&self) -> bool {
+        self.stopping_at_limit || (self.stops_made < self.stops_asked && !self.stop_owed)
+    }
+}
+
+struct Holder {
+    lease: u64,
+    actor: Actor,
+    movement: Move,
+    wish: String,
+    halted_because: Option<String>,
+}
+
+enum Job {
+    Move { lease: u64, movement: Move, reply: oneshot::Sender<Result<(), Interruption>> },
+    SetClock { reply: oneshot::Sender<Result<(), String>> },
+    LookNow,
+}
+
+/// The right to move the mount, until it is dropped or halted.
+pub(crate) struct Lease {
+    keeper: Keeper,
+    id: u64,
+}
+
+impl Keeper {
+    pub fn start(
+        mount: Option<Arc<dyn Mount>>,
+        memory: MountMemory,
+        settings: Arc<Settings>,
+        instruments: Instruments,
+        clock: Clock,
+        recorder: Recorder,
+    ) -> Self {
+        let (jobs, inbox) = mpsc::unbounded_channel();
+        let state = watch::Sender::new(State { memory, ..State::default() });
+        let keeper = Self(Arc::new(Shared {
+            settings,
+            instruments,
+            clock,
+            recorder,
+            state,
+            jobs,
+            halts: Notify::new(),
+        }));
+        if let Some(mount) = mount {
+            tokio::spawn(task::Task::new(mount, keeper.clone()).run(inbox));
+        }
+        keeper
+    }
+
+    pub fn conditions(&self) -> Conditions {
+        self.conditions_for(&self.0.state.borrow(), None)
+    }
+
+    /// Checks the move and takes the mount in one step. There is no lease for a move already done.
+    pub fn reserve(
+        &self,
+        movement: Move,
+        actor: &Actor,
+        wish: String,
+    ) -> Result<(Clearance, Option<Lease>), Refusal> {
+        let mut result = Ok((Clearance::DoneAlready, None));
+        self.0.state.send_modify(|state| {
+            result = checks::check(movement, &self.conditions_for(state, None), &self.0.settings).map(
+                |clearance| {
+                    let lease = (clearance != Clearance::DoneAlready).then(|| {
+                        state.leases_granted += 1;
+                        let lease = state.leases_granted;
+                        state.holder = Some(Holder {
+                            lease,
+                            actor: actor.clone(),
+                            movement,
+                            wish,
+                            halted_because: None,
+                        });
+                        Lease { keeper: self.clone(), id: lease }
+                    });
+                    (clearance, lease)
+                },
+            );
+        });
+        result
+    }
+
+    /// Stops all motion, tracking too. Returns at once; `because` is a clause.
+    pub fn halt(&self, because: &str) {
+        self.halt_if(because, |_| true);
+    }
+
+    /// Halts a move that this agent began. A park is left to finish, as that is the safer place.
+    pub fn halt_agent(&self, agent: &AgentId, because: &str) {
+        self.halt_if(because, |state| {
+            state
+                .holder
+                .as_ref()
+                .is_some_and(|holder| holder.actor.is_agent(agent) && holder.movement != Move::Park)
+        });
+    }
+
+    /// Waits out what is over in moments (connecting, stopping, unparking), so that a caller is not
+    /// refused for it.
+    pub async fn settled(&self) {
+        let is_unsettled = |state: &State| {
+            state.is_stopping()
+                || self
+                    .sighting()
+                    .is_ok_and(|mount| state.stop_owed || state.introduced_link != Some(mount.state.link))
+                || state
+                    .holder
+                    .as_ref()
+                    .is_some_and(|holder| holder.movement == Move::Unpark || holder.halted_because.is_some())
+        };
+        let mut states = self.0.state.subscribe();
+        if is_unsettled(&states.borrow()) {
+            let _ = self.0.jobs.send(Job::LookNow);
+            let _ =
+                tokio::time::timeout(SETTLING_PATIENCE, states.wait_for(|state| !is_unsettled(state))).await;
+        }
+    }
+
+    /// The owner's word that the mount points where it says. False if that was not in doubt.
+    pub fn confirm_position(&self) -> Result<bool, Refusal> {
+        let conditions = self.conditions();
+        conditions.mount(&self.0.settings)?;
+        self.remember(|memory| memory.position_unknown = false);
+        Ok(conditions.position_unknown)
+    }
+
+    pub async fn set_mount_clock(&self) -> Result<(), Refusal> {
+        let conditions = self.conditions();
+        conditions.mount(&self.0.settings)?;
+        if let Some(holder) = conditions.busy {
+            return Err(Refusal::Busy(holder));
+        }
+        let (reply, answer) = oneshot::channel();
+        let _ = self.0.jobs.send(Job::SetClock { reply });
+        answer.await.unwrap_or_else(|_| Err("a halt came first".into())).map_err(Refusal::Unavailable)
+    }
+
+    /// Stops the mount and grants no more leases.
+    pub async fn close(&self) {
+        self.0.state.send_modify(|state| state.closed = true);
+        self.halt("the rig is shutting down");
+        self.settled().await;
+    }
+
+    fn halt_if(&self, because: &str, applies: impl FnOnce(&State) -> bool) {
+        let halted = self.0.state.send_if_modified(|state| {
+            if self.0.instruments.mount.is_none() || !applies(state) {
+                return false;
+            }
+            state.stops_asked += 1;
+            state.stop_owed = false;
+            if let Some(holder) = &mut state.holder {
+                holder.halted_because.get_or_insert_with(|| because.into());
+            }
+            true
+        });
+        if halted {
+            self.0.halts.notify_one();
+        }
+    }
+
+    fn sighting(&self) -> Result<Sighting, Refusal> {
+        Sighting::of(read(&self.0.instruments.mount).as_ref(), self.0.settings.site, self.0.clock.now())
+    }
+
+    /// The holder of `own_lease` does not count as being in its own way.
+    fn conditions_for(&self, state: &State, own_lease: Option<u64>) -> Conditions {
+        let instruments = &self.0.instruments;
+        let busy = match &state.holder {
+            _ if state.closed => Some("the rig is shutting down".into()),
+            _ if state.is_stopping() || state.stop_owed => Some("the mount is being stopped".into()),
+            Some(holder) if Some(holder.lease) != own_lease => {
+                Some(format!("the mount is busy with a move to {}", holder.wish))
+            }
+            _ => None,
+        };
+        Conditions {
+            mount: read(&instruments.mount),
+            cover: read(&instruments.cover),
+            roof: read(&instruments.roof),
+            weather: read(&instruments.weather),
+            now: self.0.clock.now(),
+            introduced_link: state.introduced_link,
+            position_unknown: state.memory.position_unknown,
+            pier: state.memory.pier,
+            polar_aligning: false,
+            busy,
+        }
+    }
+
+    fn memory(&self) -> MountMemory {
+        self.0.state.borrow().memory
+    }
+
+    fn remember(&self, change: impl FnOnce(&mut MountMemory)) {
+        self.0.state.send_if_modified(|state| {
+            let before = state.memory;
+            change(&mut state.memory);
+            let changed = state.memory != before;
+            if changed {
+                self.0.recorder.record([Change::Mount(state.memory)]);
+            }
+            changed
+        });
+    }
+
+    fn halted_because(&self, lease: u64) -> Option<String> {
+        self.0.state.borrow().holder.as_ref().filter(|holder| holder.lease == lease)?.halted_because.clone()
+    }
+}
+
+impl Lease {
+    /// Checks the move afresh and makes it. An interrupted move returns only once the mount has
+    /// been seen to be still, or is out of reach.
+    pub async fn perform(&self, movement: Move) -> Result<(), Interruption> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.keeper.0.jobs.send(Job::Move { lease: self.id, movement, reply });
+        let result = answer.await.unwrap_or_else(|_| {
+            let because = self.keeper.halted_because(self.id);
+            Err(Interruption::Halted(because.unwrap_or_else(|| "the mount was stopped".into())))
+        });
+        if result.is_err() {
+            let _ = self.keeper.0.state.subscribe().wait_for(|state| !state.is_stopping()).await;
+        }
+        result
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.keeper.0.state.send_modify(|state| drop(state.holder.take_if(|holder| holder.lease == self.id)));
+    }
+}

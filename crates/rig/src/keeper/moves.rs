@@ -1,0 +1,151 @@
+//! Each move, from its command to the readings that prove it.
+
+use std::time::Duration;
+
+use devices::{Homing, MountCommand};
+use sky::{J2000, Sky};
+
+use super::Interruption;
+use super::task::Task;
+use crate::Kind;
+use crate::checks::{self, Clearance, Move, Route, Sighting, Whereabouts, tracking_breach};
+
+/// A mount may sit idle this long after a command, or between two legs of a move.
+const IDLE_GRACE: Duration = Duration::from_secs(10);
+const UNPARK_LIMIT: Duration = Duration::from_secs(30);
+const ARRIVAL_DEGREES: f64 = 0.25;
+/// Assumed for a search for sensors, and for a park position that the driver keeps to itself.
+const LONGEST_TRAVEL_DEGREES: f64 = 270.0;
+
+impl Task {
+    pub async fn perform(&mut self, lease: u64, movement: Move) -> Result<(), Interruption> {
+        if let Some(because) = self.keeper.halted_because(lease) {
+            return Err(Interruption::Halted(because));
+        }
+        let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(lease));
+        let settings = &self.keeper.0.settings;
+        let refused = |refusal: trust::Refusal| Interruption::Failed(refusal.to_string());
+        if checks::check(movement, &conditions, settings).map_err(refused)? == Clearance::DoneAlready {
+            return Ok(());
+        }
+        let mount = conditions.mount(settings).map_err(refused)?;
+        let result = match movement {
+            Move::Slew(target) => self.slew(target, &mount).await,
+            Move::Unpark => self.unpark().await,
+            Move::Home => self.home(&mount).await,
+            Move::Park => self.park(&mount).await,
+        };
+        result.map_err(|cause| {
+            self.keeper.halt("the move failed");
+            Interruption::Failed(cause)
+        })
+    }
+
+    async fn slew(&self, target: J2000, from: &Sighting) -> Result<(), String> {
+        let (settings, now) = (&self.keeper.0.settings, self.keeper.0.clock.now());
+        let sky = Sky::at(settings.site, now.utc);
+        let aim = sky.of_date(target);
+        let (place, pier) = (sky.local(aim), self.keeper.memory().pier);
+        let limit = time_allowed(Route::to(place, from, pier, settings).travel_degrees());
+        self.set_off(Whereabouts::Slewing { to: place, since: now.utc });
+        self.send(MountCommand::Goto(aim)).await?;
+
+        let miss = |mount: &Sighting| mount.state.position.separation_degrees(aim);
+        let doubt = |mount: &Sighting| match miss(mount) {
+            miss if miss > ARRIVAL_DEGREES => Some(format!("the mount stopped {miss:.1}° from the target")),
+            _ => (!mount.state.tracking).then(|| "the mount arrived but is not tracking".into()),
+        };
+        // A mount that never stops saying "slewing" is tracking all the same.
+        let breach = |mount: &Sighting| {
+            let arrived = miss(mount) <= ARRIVAL_DEGREES && mount.at.elapsed > now.elapsed + IDLE_GRACE;
+            let breach = tracking_breach(mount, false, pier.after_other_motion(), settings);
+            breach
+                .filter(|breach| arrived && matches!(breach, checks::Breach::Boundary(_)))
+                .map(|breach| breach.to_string())
+        };
+        let arrived = self.wait_for_rest(limit, doubt, breach).await?;
+
+        let after = pier.after_slew(place.hour_angle_hours(), &arrived);
+        self.keeper.remember(|memory| memory.pier = after);
+        if after.unreliable && !pier.unreliable {
+            let text = "The mount reports a pier side that it cannot be on. The rig will judge the side from its own slews.";
+            self.write(Kind::Alert, text.into());
+        }
+        Ok(())
+    }
+
+    async fn unpark(&self) -> Result<(), String> {
+        self.send(MountCommand::Unpark).await?;
+        self.watch(UNPARK_LIMIT, |mount, _| (!mount.state.parked && !mount.state.slewing).then_some(Ok(())))
+            .await
+    }
+
+    async fn home(&self, from: &Sighting) -> Result<(), String> {
+        self.set_off(Whereabouts::Moving);
+        self.send(MountCommand::Home).await?;
+        let doubt = |mount: &Sighting| {
+            (!mount.state.at_home).then(|| "the mount stopped without finding home".into())
+        };
+        self.wait_for_rest(time_allowed(LONGEST_TRAVEL_DEGREES), doubt, |_| None).await?;
+        if from.state.homing == Homing::BySensors && self.keeper.memory().position_unknown {
+            self.keeper.remember(|memory| memory.position_unknown = false);
+            self.write(Kind::Rig, "The mount found its home sensors, so its position is known again.".into());
+        }
+        Ok(())
+    }
+
+    pub async fn park(&self, from: &Sighting) -> Result<(), String> {
+        let route = Route::park(from, self.keeper.memory().pier, &self.keeper.0.settings);
+        let limit = time_allowed(route.map_or(LONGEST_TRAVEL_DEGREES, |route| route.travel_degrees()));
+        self.set_off(Whereabouts::Moving);
+        self.send(MountCommand::Park).await?;
+        let parked = self.wait_for_rest(limit, Sighting::doubt_about_park, |_| None).await;
+        parked.map(drop).map_err(|cause| format!("the park is not confirmed, as {cause}"))
+    }
+
+    pub async fn set_clock(&self) -> Result<(), String> {
+        let settings = &self.keeper.0.settings;
+        self.send(MountCommand::SetSite(settings.site)).await?;
+        self.send(MountCommand::SetClock(self.keeper.0.clock.now().utc)).await?;
+        let set = self.watch(IDLE_GRACE, |mount, _| mount.check_clock(settings).ok().map(Ok)).await;
+        set.map_err(|_| "the mount did not take the rig's time and site".into())
+    }
+
+    fn set_off(&self, whereabouts: Whereabouts) {
+        self.keeper.remember(|memory| {
+            memory.whereabouts = Some(whereabouts);
+            memory.pier = memory.pier.after_other_motion();
+        });
+    }
+
+    /// Waits for two readings in a row that are idle and leave no `doubt`. Idle alone proves nothing:
+    /// many mounts say so just after a command, and some after giving up half way.
+    async fn wait_for_rest(
+        &self,
+        limit: Duration,
+        doubt: impl Fn(&Sighting) -> Option<String>,
+        danger: impl Fn(&Sighting) -> Option<String>,
+    ) -> Result<Sighting, String> {
+        let (mut last_moving, mut good_readings) = (Duration::ZERO, 0);
+        let rested = self.watch(limit, |mount, waited| {
+            if mount.state.slewing {
+                (last_moving, good_readings) = (waited, 0);
+                return danger(mount).map(Err);
+            }
+            let Some(doubt) = doubt(mount) else {
+                good_readings += 1;
+                return (good_readings >= 2).then(|| Ok(mount.clone()));
+            };
+            good_readings = 0;
+            (waited - last_moving >= IDLE_GRACE).then_some(Err(doubt))
+        });
+        let mount = rested.await?;
+        self.keeper.remember(|memory| memory.whereabouts = Some(Whereabouts::of(&mount)));
+        Ok(mount)
+    }
+}
+
+/// Enough for the slowest mounts, which turn at about 1° a second.
+fn time_allowed(travel_degrees: f64) -> Duration {
+    Duration::from_secs(60) + Duration::try_from_secs_f64(travel_degrees / 0.75).unwrap_or_default()
+}

@@ -1,0 +1,165 @@
+//! What the keeper does each second, unasked: greet a mount that has connected, note where it is,
+//! and keep it from tracking into a limit.
+
+use std::mem::discriminant;
+use std::time::Duration;
+
+use devices::MountCommand;
+use sky::Moment;
+
+use super::task::Task;
+use crate::checks::{Drift, Sighting, Whereabouts, tracking_breach};
+use crate::{Entry, Kind};
+
+/// Time for drivers to connect before their silence is worth an alert.
+const START_UP_GRACE: Duration = Duration::from_secs(10);
+const READ_BACK_LIMIT: Duration = Duration::from_secs(5);
+const CLOCK_STEP_SECONDS: f64 = 30.0;
+
+impl Task {
+    pub async fn patrol(&mut self) {
+        let now = self.keeper.0.clock.now();
+        for (entry, repeats) in self.repeats.due(now) {
+            self.keeper.0.recorder.write(Entry { repeats, ..entry });
+        }
+        self.notice_clock_step(now);
+        let mut mount = match self.keeper.sighting() {
+            Ok(mount) => mount,
+            Err(silence) => return self.notice_silence(&silence.to_string(), now),
+        };
+        if self.keeper.0.state.borrow().introduced_link != Some(mount.state.link) {
+            match self.introduce(&mount).await {
+                Ok(introduced) => mount = introduced,
+                Err(_) => return,
+            }
+        }
+        self.note_whereabouts(&mount);
+        self.keep_limits(&mount).await;
+    }
+
+    fn notice_silence(&mut self, cause: &str, now: Moment) {
+        self.forget_introduction();
+        if !self.reported_silent && now.elapsed >= START_UP_GRACE {
+            self.reported_silent = true;
+            self.write_sparingly(
+                "silent",
+                Kind::Alert,
+                format!("The rig cannot keep the mount's limits: {cause}."),
+            );
+        }
+    }
+
+    /// A mount that was given the time before the step has the wrong one now.
+    fn notice_clock_step(&mut self, now: Moment) {
+        let before = std::mem::replace(&mut self.last_patrol, now);
+        let step =
+            now.utc.duration_since(before.utc).as_secs_f64() - (now.elapsed - before.elapsed).as_secs_f64();
+        if step.abs() < CLOCK_STEP_SECONDS {
+            return;
+        }
+        self.write(Kind::Alert, format!("The computer's clock jumped by {step:+.0} s."));
+        let introduced = self.keeper.0.state.borrow().introduced_link;
+        if self.keeper.sighting().is_ok_and(|mount| introduced == Some(mount.state.link)) {
+            // The link never broke, and positions from before the step cannot be compared with new ones.
+            self.keeper.remember(|memory| memory.whereabouts = None);
+            self.forget_introduction();
+        }
+    }
+
+    fn forget_introduction(&mut self) {
+        self.drift = Drift::default();
+        self.keeper.0.state.send_if_modified(|state| state.introduced_link.take().is_some());
+    }
+
+    /// A mount that carried on with the move it was last seen making has not lost its place.
+    pub fn vouch_for_unbroken_move(&self, mount: &Sighting) {
+        let introduced = self.keeper.0.state.borrow().introduced_link == Some(mount.state.link);
+        let carried_on = |left: Whereabouts| {
+            matches!(left, Whereabouts::Slewing { .. } | Whereabouts::Moving) && left.explains(mount)
+        };
+        if !introduced && self.keeper.memory().whereabouts.is_some_and(carried_on) {
+            self.keeper.remember(|memory| memory.whereabouts = None);
+        }
+    }
+
+    /// Gives the mount its site and time, and checks that it is where it was left. Moves nothing.
+    async fn introduce(&mut self, found: &Sighting) -> Result<Sighting, String> {
+        self.forget_introduction();
+        self.vouch_for_unbroken_move(found);
+        let site = self.keeper.0.settings.site;
+        let commands = [
+            found.state.site.map(|_| MountCommand::SetSite(site)),
+            // A clock that ticks may be better than ours, so it is only compared.
+            found.state.clock.is_none().then(|| MountCommand::SetClock(self.keeper.0.clock.now().utc)),
+        ];
+        for command in commands.into_iter().flatten() {
+            if let Err(cause) = self.send(command).await {
+                tracing::warn!("{command:?}: {cause}");
+            }
+        }
+        // The first reading with the new site may still hold a position worked out for the old one.
+        let mut readings = 0;
+        let read_back = self.watch(2 * READ_BACK_LIMIT, |mount, waited| {
+            readings += u32::from(mount.holds_site(site) || waited >= READ_BACK_LIMIT);
+            (readings >= 2).then(|| Ok(mount.clone()))
+        });
+        let mount = read_back.await?;
+
+        let memory = self.keeper.memory();
+        if !memory.position_unknown && memory.whereabouts.is_some_and(|left| !left.explains(&mount)) {
+            self.keeper.remember(|memory| {
+                memory.position_unknown = true;
+                memory.pier = memory.pier.after_other_motion();
+            });
+            let text = "The mount came back somewhere it should not be, so its position is unknown. It will not slew or park until it is homed on sensors or the owner confirms its position.";
+            self.write(Kind::Alert, text.into());
+        }
+        self.keeper.0.state.send_modify(|state| state.introduced_link = Some(mount.state.link));
+        if std::mem::take(&mut self.reported_silent) {
+            self.write_sparingly("answers", Kind::Rig, "The mount answers again.".into());
+        }
+        Ok(mount)
+    }
+
+    /// Saved only when the last note no longer fits, to spare a memory card a write each second.
+    fn note_whereabouts(&self, mount: &Sighting) {
+        let now = Whereabouts::of(mount);
+        self.keeper.remember(|memory| {
+            let still_fits = match (memory.whereabouts, now) {
+                (Some(Whereabouts::Resting { parked: then, .. }), Whereabouts::Resting { parked, .. })
+                    if then != parked =>
+                {
+                    false
+                }
+                (then, _) => {
+                    then.is_some_and(|then| discriminant(&then) == discriminant(&now) && then.explains(mount))
+                }
+            };
+            if !still_fits {
+                memory.whereabouts = Some(now);
+            }
+            if mount.state.slewing {
+                memory.pier = memory.pier.after_other_motion();
+            }
+        });
+    }
+
+    async fn keep_limits(&mut self, mount: &Sighting) {
+        let follows_sky = self.drift.observe(mount);
+        if follows_sky == Some(false) || mount.state.parked {
+            self.parked_as_last_resort = false;
+        }
+        if mount.state.slewing || !(mount.state.tracking || follows_sky == Some(true)) {
+            return;
+        }
+        let memory = self.keeper.memory();
+        if let Some(breach) =
+            tracking_breach(mount, memory.position_unknown, memory.pier, &self.keeper.0.settings)
+        {
+            self.keeper.0.state.send_modify(|state| state.stopping_at_limit = true);
+            self.stop_tracking(breach).await;
+            self.drift = Drift::default();
+            self.keeper.0.state.send_modify(|state| state.stopping_at_limit = false);
+        }
+    }
+}

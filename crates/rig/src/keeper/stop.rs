@@ -1,0 +1,118 @@
+//! Stopping the mount, and seeing that it has stopped.
+
+use std::time::Duration;
+
+use devices::MountCommand;
+use sky::Local;
+
+use super::task::Task;
+use crate::Kind;
+use crate::checks::{self, Breach, Drift, Move};
+
+/// A stop is safe to repeat, and some mounts take up tracking again as an aborted slew ends.
+const STOP_ROUNDS: usize = 6;
+const STOP_ROUND_LIMIT: Duration = Duration::from_secs(2);
+const STILL_DEGREES: f64 = 0.02;
+/// Two of these fit within the look-ahead of the tracking limits.
+const TRACKING_STOP_LIMIT: Duration = Duration::from_secs(20);
+
+impl Task {
+    pub async fn stop_if_asked(&mut self) {
+        let (asked, made, owed) = {
+            let state = self.keeper.0.state.borrow();
+            (state.stops_asked, state.stops_made, state.stop_owed)
+        };
+        if asked == made || (owed && self.keeper.sighting().is_err()) {
+            return;
+        }
+        // This stop takes over from any that was being made at a limit.
+        self.keeper.0.state.send_modify(|state| (state.stop_owed, state.stopping_at_limit) = (false, false));
+        // The stop will change where the mount is, so a mount just back is judged before it.
+        if let Ok(mount) = self.keeper.sighting() {
+            self.vouch_for_unbroken_move(&mount);
+        }
+        let stopped = self.come_to_rest().await;
+        let out_of_reach = stopped.is_err() && self.keeper.sighting().is_err();
+        self.keeper.0.state.send_modify(|state| match out_of_reach {
+            true => state.stop_owed = state.stops_asked == asked,
+            false => state.stops_made = asked,
+        });
+        if let Err(cause) = stopped {
+            let sequel =
+                if out_of_reach { "It will be stopped when it answers." } else { "Check the mount now." };
+            let text = format!("The rig could not confirm that the mount stopped: {cause}. {sequel}");
+            self.write_sparingly(sequel, Kind::Alert, text);
+        }
+    }
+
+    async fn come_to_rest(&self) -> Result<(), String> {
+        for _ in 0..STOP_ROUNDS {
+            self.send_stops().await;
+            let mut before: Option<Local> = None;
+            let still = self.watch(STOP_ROUND_LIMIT, |mount, _| {
+                let at_rest = (!mount.state.slewing && !mount.state.tracking).then_some(mount.place);
+                let moved = std::mem::replace(&mut before, at_rest)?.separation_degrees(at_rest?);
+                (moved <= STILL_DEGREES).then_some(Ok(()))
+            });
+            if still.await.is_ok() {
+                return Ok(());
+            }
+            self.keeper.sighting().map_err(|silence| silence.to_string())?;
+        }
+        Err("it still reports motion".into())
+    }
+
+    /// Either may be rejected by a mount that is already still, so only readings are believed.
+    async fn send_stops(&self) {
+        for command in [MountCommand::Abort, MountCommand::StopTracking] {
+            if let Err(cause) = self.send(command).await {
+                tracing::debug!("{command:?}: {cause}");
+            }
+        }
+    }
+
+    /// Tracking off, then abort, then park, each only if the last left the mount following the sky.
+    pub async fn stop_tracking(&mut self, breach: Breach) {
+        if !self.parked_as_last_resort {
+            self.write(Kind::Alert, format!("The rig is stopping tracking: {breach}."));
+        }
+        if self.send(MountCommand::StopTracking).await.is_ok() && self.has_stopped_tracking().await {
+            return;
+        }
+        self.send_stops().await;
+        if self.has_stopped_tracking().await {
+            return;
+        }
+        let outcome = match self.park_as_last_resort().await {
+            Ok(()) => "so the rig parked it.".into(),
+            Err(cause) => format!("and could not be parked: {cause}. Cut its power now."),
+        };
+        self.write_sparingly(
+            "will not stop",
+            Kind::Alert,
+            format!("The mount would not stop tracking, {outcome}"),
+        );
+    }
+
+    async fn has_stopped_tracking(&self) -> bool {
+        let mut drift = Drift::default();
+        let verdict = self.watch(TRACKING_STOP_LIMIT, |mount, _| {
+            if mount.state.parked { Some(Ok(false)) } else { drift.observe(mount).map(Ok) }
+        });
+        verdict.await == Ok(false)
+    }
+
+    async fn park_as_last_resort(&mut self) -> Result<(), String> {
+        if std::mem::replace(&mut self.parked_as_last_resort, true) {
+            return Err("a park was tried already".into());
+        }
+        let settings = &self.keeper.0.settings;
+        let conditions = checks::Conditions { busy: None, ..self.keeper.conditions() };
+        let mount = checks::check(Move::Park, &conditions, settings).and_then(|_| conditions.mount(settings));
+        let parked = self.park(&mount.map_err(|refusal| refusal.to_string())?).await;
+        if parked.is_err() {
+            self.send_stops().await;
+        }
+        parked
+    }
+}

@@ -1,0 +1,86 @@
+//! What the owner has said about the rig. No call can change it.
+
+use devices::MountKind;
+use serde::{Deserialize, Serialize};
+use sky::{Horizon, Site};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub name: String,
+    pub site: Site,
+    pub optics: Optics,
+    pub limits: Limits,
+    pub mount_kind: MountKind,
+    /// The roof cannot touch the telescope, wherever either is.
+    pub roof_clears_telescope: bool,
+}
+
+impl Settings {
+    pub fn new(name: impl Into<String>, site: Site) -> Self {
+        Self {
+            name: name.into(),
+            site,
+            optics: Optics::default(),
+            limits: Limits::default(),
+            mount_kind: MountKind::default(),
+            roof_clears_telescope: false,
+        }
+    }
+
+    /// Names the first number that is out of range, as the configuration file spells it.
+    pub fn validate(&self) -> Result<(), String> {
+        let limits = &self.limits;
+        let floor = limits.altitude_floor_degrees;
+        let ranges = [
+            ("limits.altitude_floor_degrees", Some(floor), 0.0..=80.0),
+            ("limits.zenith_limit_degrees", Some(limits.zenith_limit_degrees), floor + 5.0..=90.0),
+            ("limits.meridian_limit_minutes", Some(limits.meridian_limit_minutes), 2.0..=120.0),
+            ("limits.sun_distance_degrees", Some(limits.sun_distance_degrees), 5.0..=90.0),
+            ("limits.weather_silence_seconds", Some(limits.weather_silence_seconds), 10.0..=3600.0),
+            ("limits.clock_error_seconds", Some(limits.clock_error_seconds), 5.0..=300.0),
+            ("optics.focal_length_mm", self.optics.focal_length_mm, 1.0..=100_000.0),
+        ];
+        for (name, value, range) in ranges {
+            if let Some(value) = value.filter(|value| !range.contains(value)) {
+                return Err(format!(
+                    "{name} is {value}, but must be from {} to {}",
+                    range.start(),
+                    range.end()
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Optics {
+    pub focal_length_mm: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub altitude_floor_degrees: f64,
+    pub zenith_limit_degrees: f64,
+    pub horizon: Horizon,
+    pub meridian_limit_minutes: f64,
+    pub sun_distance_degrees: f64,
+    pub weather_silence_seconds: f64,
+    pub clock_error_seconds: f64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            altitude_floor_degrees: 15.0,
+            zenith_limit_degrees: 90.0,
+            horizon: Horizon::default(),
+            meridian_limit_minutes: 15.0,
+            sun_distance_degrees: 30.0,
+            weather_silence_seconds: 180.0,
+            clock_error_seconds: 60.0,
+        }
+    }
+}

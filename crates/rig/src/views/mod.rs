@@ -1,0 +1,56 @@
+//! What the rig says about itself. A reading that it lacks is null, and each one carries its age.
+
+mod approval;
+mod equipment;
+mod explanation;
+mod journal;
+mod mount;
+mod status;
+mod visibility;
+mod weather;
+
+use trust::{Arguments, Refusal, Tool};
+
+pub use crate::operations::{Progress, Stage};
+pub use equipment::{DeviceView, Equipment};
+pub use journal::JournalPage;
+pub use mount::MountView;
+pub use status::{Attention, RigStatus, Setting, SkyView, Trouble};
+pub use visibility::VisibilityView;
+pub use weather::WeatherView;
+
+use crate::{AgentId, Answer, Rig};
+
+impl Rig {
+    pub(crate) async fn observe(
+        &self,
+        agent: &AgentId,
+        tool: Tool,
+        arguments: &Arguments,
+    ) -> Result<Answer, Refusal> {
+        arguments.check_names(tool)?;
+        Ok(match tool {
+            Tool::ExplainRig => Answer::of(self.explanation(agent)?),
+            Tool::GetRigStatus => Answer::of(self.status()),
+            Tool::GetEquipment => Answer::of(self.equipment()),
+            Tool::GetMountState => Answer::of(MountView::of(&self.keeper.conditions(), &self.settings)),
+            Tool::GetWeatherAllsky => Answer::of(WeatherView::of(&self.keeper.conditions(), &self.settings)),
+            Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),
+            Tool::CheckTargetVisibility => Answer::of(self.visibility(arguments)?),
+            Tool::GetApprovalStatus => Answer::of(self.approval_status(agent, arguments).await?),
+            Tool::SetFilter | Tool::SlewToTarget | Tool::Home | Tool::Park | Tool::Unpark => {
+                return Err(Refusal::BadArgument(format!("{} is an action, not a reading", tool.name())));
+            }
+        })
+    }
+}
+
+/// Digits past what the gear can measure only cost an agent tokens.
+fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale
+}
+
+fn age_seconds<T>(stamped: &devices::Stamped<T>, now: sky::Moment) -> f64 {
+    rounded(stamped.age(now).as_secs_f64(), 1)
+}

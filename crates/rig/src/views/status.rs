@@ -1,0 +1,154 @@
+//! The whole rig at a glance.
+
+use devices::{Reading, Shutter};
+use jiff::Timestamp;
+use serde::Serialize;
+use sky::{Moment, Sky, Twilight};
+use utoipa::ToSchema;
+
+use super::{MountView, Progress, age_seconds, rounded};
+use crate::Rig;
+use crate::checks::Conditions;
+use crate::gear::read;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct RigStatus {
+    pub name: String,
+    pub time_utc: Timestamp,
+    /// The owner's Halt is on, so every agent's motion asks.
+    pub halted: bool,
+    pub running: Vec<Progress>,
+    /// How the last action to end did so.
+    pub last_action: Option<Progress>,
+    /// What needs the owner.
+    pub attention: Vec<Attention>,
+    pub mount: MountView,
+    pub filter: Option<Setting>,
+    pub cover: Option<Setting>,
+    pub roof: Option<Setting>,
+    pub weather: Option<Setting>,
+    pub sky: SkyView,
+}
+
+/// How a fitted device stands. Its state is null when that is unknown.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Setting {
+    pub state: Option<String>,
+    pub age_seconds: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct SkyView {
+    #[schema(value_type = String)]
+    pub twilight: Twilight,
+    pub sun_altitude_degrees: f64,
+    pub moon_altitude_degrees: f64,
+    pub moon_illumination: f64,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Attention {
+    pub trouble: Trouble,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Trouble {
+    NotAnswering,
+    PositionUnknown,
+    ParkNotConfirmed,
+    MountClock,
+    UnsafeWeather,
+    Journal,
+}
+
+impl Setting {
+    fn of<T>(reading: &Reading<T>, now: Moment, state: impl FnOnce(&T) -> Option<&str>) -> Self {
+        let stamped = reading.as_ref().ok();
+        Self {
+            state: stamped.and_then(|stamped| state(&stamped.value)).map(String::from),
+            age_seconds: stamped.map(|stamped| age_seconds(stamped, now)),
+        }
+    }
+}
+
+impl Rig {
+    pub fn status(&self) -> RigStatus {
+        let conditions = self.keeper.conditions();
+        let now = conditions.now;
+        let (halted, running, last_action) = {
+            let ledger = self.ledger.lock();
+            let running = ledger.running().map(|operation| operation.progress()).collect();
+            (ledger.halted, running, ledger.last_ended().map(|operation| operation.progress()))
+        };
+        let sky = Sky::at(self.settings.site, now.utc);
+        let shutter = |reading: &Reading<Shutter>| Setting::of(reading, now, |shutter| Some(shutter.name()));
+        let verdict = if conditions.weather_cause(&self.settings).is_none() { "safe" } else { "unsafe" };
+        let wheel = read(&self.instruments.wheel);
+        let wheel_fault = wheel.as_ref().and_then(|reading| reading.as_ref().err());
+        RigStatus {
+            name: self.settings.name.clone(),
+            time_utc: now.utc.round(jiff::Unit::Millisecond).unwrap_or(now.utc),
+            halted,
+            running,
+            last_action,
+            attention: self.attention(&conditions, wheel_fault),
+            mount: MountView::of(&conditions, &self.settings),
+            filter: wheel.as_ref().map(|reading| Setting::of(reading, now, |wheel| wheel.filter())),
+            cover: conditions.cover.as_ref().map(shutter),
+            roof: conditions.roof.as_ref().map(shutter),
+            weather: conditions.weather.as_ref().map(|reading| Setting::of(reading, now, |_| Some(verdict))),
+            sky: SkyView {
+                twilight: sky.twilight(),
+                sun_altitude_degrees: rounded(sky.horizontal(sky.sun()).altitude_degrees, 2),
+                moon_altitude_degrees: rounded(sky.horizontal(sky.moon()).altitude_degrees, 2),
+                moon_illumination: rounded(sky.moon_illumination(), 2),
+            },
+        }
+    }
+
+    pub fn weather(&self) -> super::WeatherView {
+        super::WeatherView::of(&self.keeper.conditions(), &self.settings)
+    }
+
+    fn attention(&self, conditions: &Conditions, wheel_fault: Option<&devices::Fault>) -> Vec<Attention> {
+        let mut list = Vec::new();
+        let mut add = |trouble, message| list.push(Attention { trouble, message });
+        match conditions.mount(&self.settings) {
+            Ok(mount) if conditions.position_unknown => {
+                let claim = mount.place.horizontal(self.settings.site);
+                let message = format!(
+                    "The mount's position is unknown after a loss of power or link. It claims to point at altitude {:.0}°, azimuth {:.0}°.",
+                    claim.altitude_degrees, claim.azimuth_degrees
+                );
+                add(Trouble::PositionUnknown, message);
+            }
+            Ok(mount) => {
+                if let Err(refusal) = mount.check_clock(&self.settings) {
+                    add(Trouble::MountClock, format!("Slews are refused: {refusal}."));
+                }
+                if let Some(doubt) = mount.doubt_about_park().filter(|_| mount.state.parked) {
+                    add(Trouble::ParkNotConfirmed, format!("The park is not confirmed: {doubt}."));
+                }
+            }
+            Err(silence) if conditions.mount.is_some() => {
+                add(Trouble::NotAnswering, format!("Nothing can move: {silence}."))
+            }
+            Err(_) => {}
+        }
+        if let Some(fault) = wheel_fault {
+            add(Trouble::NotAnswering, format!("The filter wheel is not answering: {fault}."));
+        }
+        if let Some(cause) = conditions.weather_cause(&self.settings) {
+            add(Trouble::UnsafeWeather, format!("The weather is not safe: {cause}."));
+        }
+        if let Some(error) = self.recorder.failure() {
+            add(
+                Trouble::Journal,
+                format!("The journal cannot be written ({error}), so agents can only park."),
+            );
+        }
+        list
+    }
+}
