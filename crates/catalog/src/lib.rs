@@ -1,0 +1,1 @@
+//! The bundled Tycho-2 star catalogue.

@@ -1,0 +1,1 @@
+//! Frames: FITS, stars, HFR, previews and the focus curve.
