@@ -100,20 +100,26 @@ class Entry:
             f"{dec:.4f}",
             *("" if value is None else f"{value:g}" for value in measures),
             self.common_name,
-            "|".join(n for n in dict.fromkeys(self.other_names) if n != self.designation),
+            "|".join(
+                n for n in dict.fromkeys(self.other_names) if n != self.designation
+            ),
         ]
         return "\t".join(columns).rstrip()
 
     def is_confirmed_by(self, others: Iterable[Position]) -> bool:
         """Sources differ on the centre of a wide object, so anywhere inside it will do."""
         tolerance = max(8.0, (self.major_arcmin or 0) / 2)
-        return any(arcmin_between(self.position, other) <= tolerance for other in others)
+        return any(
+            arcmin_between(self.position, other) <= tolerance for other in others
+        )
 
 
 def arcmin_between(a: Position, b: Position) -> float:
     ra1, dec1, ra2, dec2 = map(math.radians, (*a, *b))
     across = math.sqrt(math.cos(dec1) * math.cos(dec2)) * math.sin((ra1 - ra2) / 2)
-    return 120 * math.degrees(math.asin(math.hypot(math.sin((dec1 - dec2) / 2), across)))
+    return 120 * math.degrees(
+        math.asin(math.hypot(math.sin((dec1 - dec2) / 2), across))
+    )
 
 
 def spelled(code: str) -> str:
@@ -135,14 +141,22 @@ class Packages:
 
     def siril(self, name: str) -> dict[str, Position]:
         text = (self.root / "usr/share/siril/catalogue" / name).read_text("utf-8")
-        rows = (line.split(";") for line in text.splitlines() if not line.startswith("Code"))
+        rows = (
+            line.split(";") for line in text.splitlines() if not line.startswith("Code")
+        )
         return {r[0]: (float(r[1]) * 15, float(r[2] + r[3].strip())) for r in rows}
 
     def official_star_names(self) -> set[tuple[str, str]]:
         """Hipparcos numbers with the names for which Stellarium cites the IAU (its sources 6 and 12)."""
         path = self.root / "usr/share/stellarium/skycultures/western/star_names.fab"
-        rows = re.findall(r'(?m)^ *(\d+)\|_\("(.+?)"\) *([\d,]+)', path.read_text("utf-8"))
-        return {(hip, name) for hip, name, cited in rows if {"6", "12"} & set(cited.split(","))}
+        rows = re.findall(
+            r'(?m)^ *(\d+)\|_\("(.+?)"\) *([\d,]+)', path.read_text("utf-8")
+        )
+        return {
+            (hip, name)
+            for hip, name, cited in rows
+            if {"6", "12"} & set(cited.split(","))
+        }
 
     def stellarium_positions(self) -> dict[str, list[Position]]:
         path = self.root / "usr/share/stellarium/nebulae/default/catalog.dat"
@@ -157,14 +171,31 @@ class Packages:
         if (read("s"), read("s")) != ("3.16", "standard"):
             raise ValueError(f"{path} has a layout that this script does not know")
         layout = "iddddisddidddddd" + "i" * 14 + "sii" + "s" * 7 + "i" * 5
-        columns = {"NGC ": 16, "IC ": 17, "M": 18, "C": 19, "B": 20, "Sh2-": 21, "LDN ": 24}
-        columns |= {"Cr ": 26, "Mel ": 27, "PGC ": 28, "UGC ": 29, "HCG ": 37, "ESO ": 38}
+        columns = {
+            "NGC ": 16,
+            "IC ": 17,
+            "M": 18,
+            "C": 19,
+            "B": 20,
+            "Sh2-": 21,
+            "LDN ": 24,
+        }
+        columns |= {
+            "Cr ": 26,
+            "Mel ": 27,
+            "PGC ": 28,
+            "UGC ": 29,
+            "HCG ": 37,
+            "ESO ": 38,
+        }
         positions = defaultdict(list)
         while stream.tell() < len(data):
             record = [read(code) for code in layout]
             position = (math.degrees(record[1]), math.degrees(record[2]))
             for prefix, column in columns.items():
-                positions[prefix + str(record[column]).rstrip(string.ascii_lowercase)].append(position)
+                positions[
+                    prefix + str(record[column]).rstrip(string.ascii_lowercase)
+                ].append(position)
         return positions
 
 
@@ -172,8 +203,12 @@ def openngc() -> list[Entry]:
     database = sqlite3.connect(pyongc.DBPATH)
     database.row_factory = sqlite3.Row
     # The NED rows are the separate galaxies of a pair that already has a row.
-    rows = database.execute("SELECT * FROM objects WHERE name NOT LIKE '% NED%'").fetchall()
-    entries = {spelled(row["name"]): openngc_entry(row) for row in rows if row["type"] in KINDS}
+    rows = database.execute(
+        "SELECT * FROM objects WHERE name NOT LIKE '% NED%'"
+    ).fetchall()
+    entries = {
+        spelled(row["name"]): openngc_entry(row) for row in rows if row["type"] in KINDS
+    }
     for row in rows:
         if row["type"] == "Dup":
             originals = (entries.get(name) for name in cross_references(row))
@@ -181,6 +216,8 @@ def openngc() -> list[Entry]:
                 original.other_names.append(spelled(row["name"]))
     for name, preferred in PREFERRED_DESIGNATIONS.items():
         entries[name].designation = preferred
+    # OpenNGC describes the star Sadr here. Imagers mean the nebulae around it.
+    entries["IC 1318"].kind, entries["IC 1318"].magnitude = "emission nebula", None
     return list(entries.values())
 
 
@@ -221,7 +258,10 @@ def nebulae(packages: Packages) -> Iterator[Entry]:
             if feature := later.get(entry.designation):
                 sizes = [float(s) for s in feature["properties"]["dim"].split("x") if s]
                 if kind == "nebula" and any(sizes):
-                    entry.major_arcmin, entry.minor_arcmin = max(sizes), min(sizes) or None
+                    entry.major_arcmin, entry.minor_arcmin = (
+                        max(sizes),
+                        min(sizes) or None,
+                    )
                 if entry.designation in SHARPLESS_CORRECTED:
                     entry.position = tuple(feature["geometry"]["coordinates"])
             yield entry
@@ -232,7 +272,9 @@ def stars(packages: Packages) -> list[Entry]:
     labels = packages.celestial("starnames.json")
     official_names = packages.official_star_names()
     constellations = packages.celestial("constellations.json")["features"]
-    genitives = {c["id"]: " ".join(c["properties"]["gen"].split()) for c in constellations}
+    genitives = {
+        c["id"]: " ".join(c["properties"]["gen"].split()) for c in constellations
+    }
     genitives |= {"Boo": "Bootis", "CrA": "Coronae Australis", "Cru": "Crucis"}
 
     entries = []
@@ -241,39 +283,58 @@ def stars(packages: Packages) -> list[Entry]:
     for star in sorted(features, key=lambda star: star["properties"]["mag"]):
         hip = str(star["id"])
         label = labels.get(hip, {})
-        entry = Entry("", "star", tuple(star["geometry"]["coordinates"]), star["properties"]["mag"])
+        entry = Entry(
+            "",
+            "star",
+            tuple(star["geometry"]["coordinates"]),
+            star["properties"]["mag"],
+        )
         names = [label["name"]] if (hip, label.get("name")) in official_names else []
-        names = ["Schedar", *names] if names == ["Shedar"] else names  # the IAU's spelling
+        names = (
+            ["Schedar", *names] if names == ["Shedar"] else names
+        )  # the IAU's spelling
         for letter in star_letters(label):
             names += [f"{letter} {genitives[label['c']]}", f"{letter} {label['c']}"]
         for name in dict.fromkeys(names):
             # Of a close pair the brighter takes the shared name. Stars far apart leave it ambiguous.
-            if not any(arcmin_between(entry.position, e.position) < 10 for e in holders[name]):
+            if not any(
+                arcmin_between(entry.position, e.position) < 10 for e in holders[name]
+            ):
                 holders[name].append(entry)
                 entry.other_names.append(name)
         entries.append(entry)
     for entry in entries:
-        entry.designation = next((n for n in entry.other_names if len(holders[n]) == 1), "")
+        entry.designation = next(
+            (n for n in entry.other_names if len(holders[n]) == 1), ""
+        )
     return [entry for entry in entries if entry.designation]
 
 
 def star_letters(label: dict[str, str]) -> Iterator[str]:
     if greek := re.fullmatch(r"([α-ω])(\d?)", label.get("bayer", "")):
-        letter = unicodedata.name(greek[1]).split()[-1].lower().replace("lamda", "lambda")
+        letter = (
+            unicodedata.name(greek[1]).split()[-1].lower().replace("lamda", "lambda")
+        )
         yield from (letter + greek[2], letter)
     if label.get("flam", "").isdigit():
         yield label["flam"]
 
 
-def confirmed(entries: Iterable[Entry], references: dict[str, list[Position]]) -> Iterator[Entry]:
+def confirmed(
+    entries: Iterable[Entry], references: dict[str, list[Position]]
+) -> Iterator[Entry]:
     for entry in entries:
-        names = dict.fromkeys((entry.designation, *entry.other_names, *entry.names_for_checking))
+        names = dict.fromkeys(
+            (entry.designation, *entry.other_names, *entry.names_for_checking)
+        )
         others = [position for name in names for position in references.get(name, [])]
         if entry.is_confirmed_by(others) or entry.designation in SETTLED:
             yield entry
         else:
             gaps = [f"{arcmin_between(entry.position, other):.0f}'" for other in others]
-            print(f"left out {entry.designation} ({entry.kind}): {', '.join(gaps) or 'one source'}")
+            print(
+                f"left out {entry.designation} ({entry.kind}): {', '.join(gaps) or 'one source'}"
+            )
 
 
 def write(name: str, credit: str, entries: Iterable[Entry]) -> None:
@@ -289,7 +350,9 @@ def write(name: str, credit: str, entries: Iterable[Entry]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("unpacked", type=Path, help="the folder that the packages were unpacked in")
+    parser.add_argument(
+        "unpacked", type=Path, help="the folder that the packages were unpacked in"
+    )
     packages = Packages(parser.parse_args().unpacked)
     references = packages.stellarium_positions()
     for file in ("ngc.txt", "ic.txt"):

@@ -58,6 +58,7 @@ fn main() -> Result<()> {
         for_each_row(file, |row| index.add_catalogue_row(row))?;
     }
     for_each_row(ALIASES, |row| index.add_alias_row(row))?;
+    index.add_short_forms();
     index.write(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?.into())
 }
 
@@ -134,16 +135,22 @@ impl Index {
         self.objects.len() - 1
     }
 
-    fn add_name(&mut self, name: &str, place: Option<usize>, claim: Claim) {
-        if name.is_empty() {
-            return;
+    fn add_name(&mut self, spelling: &str, place: Option<usize>, claim: Claim) {
+        if !spelling.is_empty() {
+            self.claim(key(spelling), spelling, place, claim);
         }
-        self.claim(key(name), name, place, claim);
-        let lowercase = name.to_lowercase();
-        if let Some(short) = OPTIONAL_ENDINGS.iter().find_map(|ending| lowercase.strip_suffix(ending))
-            && short.contains(char::is_alphabetic)
-        {
-            self.claim(key(short), name, place, Claim::ShortForm);
+    }
+
+    /// Comes last, so that an object which has lost a name does not keep the short form of it.
+    fn add_short_forms(&mut self) {
+        let holders = self.names.values().flat_map(|name| name.holders.clone());
+        for (place, spelling) in holders.collect::<Vec<_>>() {
+            let lowercase = spelling.to_lowercase();
+            if let Some(short) = OPTIONAL_ENDINGS.iter().find_map(|ending| lowercase.strip_suffix(ending))
+                && short.contains(char::is_alphabetic)
+            {
+                self.claim(key(short), &spelling, Some(place), Claim::ShortForm);
+            }
         }
     }
 

@@ -12,10 +12,11 @@ const SHORTEST_FRAGMENT: usize = 4;
 /// Names that resolve, likeliest first, each for a different object.
 pub fn near_matches(typed: &str) -> Vec<String> {
     let typed_key = key(typed);
-    let candidates = (index::filed_under(&typed_key))
-        .chain(named_within(typed))
-        .chain(renumbered(&typed_key))
-        .chain(respelled(&typed_key));
+    let mut candidates: Vec<Entry> = index::filed_under(&typed_key).collect();
+    let is_ambiguous = !candidates.is_empty();
+    if !is_ambiguous {
+        candidates = [named_within(typed), renumbered(&typed_key), respelled(&typed_key)].concat();
+    }
     let mut chosen: Vec<Entry> = Vec::new();
     for entry in candidates {
         if chosen.len() < MOST_MATCHES && !chosen.iter().any(|other| other.is_same_object(entry)) {
@@ -80,15 +81,23 @@ fn all_filed_under(keys: impl Iterator<Item = String>) -> Vec<Entry> {
 fn respelled(key: &str) -> Vec<Entry> {
     let allowed_edits = (key.len() / 4).min(3);
     let holds = |whole: &str, part: &str| part.len() >= SHORTEST_FRAGMENT && whole.contains(part);
-    let remoteness = |entry: &Entry| {
-        let length_difference = entry.key.len().abs_diff(key.len());
-        let edits = (length_difference <= allowed_edits).then(|| strsim::osa_distance(entry.key, key));
-        let overlaps = || holds(entry.key, key) || holds(key, entry.key);
-        edits
-            .filter(|&edits| edits <= allowed_edits)
-            .or_else(|| overlaps().then_some(allowed_edits + length_difference))
+    let typed_letters = letter_set(key);
+    let remoteness = |name: &str| {
+        let length_difference = name.len().abs_diff(key.len());
+        // Counting edits is slow. One edit changes the length by one at most, and the set of letters by two.
+        let may_be_close = length_difference <= allowed_edits
+            && (letter_set(name) ^ typed_letters).count_ones() as usize <= 2 * allowed_edits;
+        match may_be_close.then(|| strsim::osa_distance(name, key)) {
+            Some(edits) if edits <= allowed_edits => Some(edits),
+            _ => (holds(name, key) || holds(key, name)).then_some(allowed_edits + length_difference),
+        }
     };
-    let mut scored: Vec<_> = index::worded().filter_map(|entry| Some((remoteness(&entry)?, entry))).collect();
+    let mut scored: Vec<_> =
+        index::worded().filter_map(|entry| Some((remoteness(entry.key)?, entry))).collect();
     scored.sort_by_key(|(remoteness, _)| *remoteness);
     scored.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn letter_set(key: &str) -> u32 {
+    key.bytes().filter(u8::is_ascii_lowercase).fold(0, |set, letter| set | 1 << (letter - b'a'))
 }
