@@ -77,6 +77,14 @@ fn all_filed_under(keys: impl Iterator<Item = String>) -> Vec<Entry> {
     found
 }
 
+/// Likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Misspelt,
+    Unfinished,
+    Overlapping,
+}
+
 /// Names a few edits away, and names that hold the typed one or are held in it.
 fn respelled(key: &str) -> Vec<Entry> {
     let allowed_edits = (key.len() / 4).min(3);
@@ -88,8 +96,9 @@ fn respelled(key: &str) -> Vec<Entry> {
         let may_be_close = length_difference <= allowed_edits
             && (letter_set(name) ^ typed_letters).count_ones() as usize <= 2 * allowed_edits;
         match may_be_close.then(|| strsim::osa_distance(name, key)) {
-            Some(edits) if edits <= allowed_edits => Some(edits),
-            _ => (holds(name, key) || holds(key, name)).then_some(allowed_edits + length_difference),
+            Some(edits) if edits <= allowed_edits => Some((Likeness::Misspelt, edits)),
+            _ if holds(name, key) && name.starts_with(key) => Some((Likeness::Unfinished, length_difference)),
+            _ => (holds(name, key) || holds(key, name)).then_some((Likeness::Overlapping, length_difference)),
         }
     };
     let mut scored: Vec<_> =
