@@ -22,11 +22,11 @@ impl Mount for IndiMount {
     async fn send(&self, command: MountCommand) -> Result<(), Fault> {
         match command {
             MountCommand::Goto(target) => self.goto(target).await,
-            MountCommand::Park => self.remote.with(|line| write_park(line, "PARK")),
-            MountCommand::Unpark => self.remote.with(|line| write_park(line, "UNPARK")),
+            MountCommand::Park => self.remote.with(park),
+            MountCommand::Unpark => self.remote.with(unpark),
             MountCommand::Home => self.remote.with(|line| self.home(line)),
             MountCommand::Abort => self.halt(&Write::switch_on(ABORT, "ABORT")),
-            MountCommand::StopTracking => self.halt(&Write::switch_on(TRACK_STATE, "TRACK_OFF")),
+            MountCommand::StopTracking => self.halt(&tracking_off()),
             MountCommand::SetSite(site) => self.remote.with(|line| set_site(line, site)),
             MountCommand::SetClock(utc) => self.remote.with(|line| set_clock(line, utc)),
         }
@@ -78,13 +78,8 @@ impl IndiMount {
 
     /// A parked driver declines a goto without any sign of failure, and a parking one abandons the park.
     fn check_unparked(&self, line: &Line) -> Result<(), Fault> {
-        if line.get(PARK).is_some_and(|switch| switch.is_busy()) {
-            Err(park_under_way())
-        } else if self.history.lock().parked {
-            Err(Fault::new("the mount is parked"))
-        } else {
-            Ok(())
-        }
+        check_not_parking(line)?;
+        if self.history.lock().parked { Err(Fault::new("the mount is parked")) } else { Ok(()) }
     }
 
     /// Goes out first, whatever is known of the device. Only then is the caller told if it is in vain.
@@ -95,14 +90,33 @@ impl IndiMount {
     }
 }
 
-/// Any write during a park aborts that park, even one that asks for a park.
-fn write_park(line: &mut Line, member: &str) -> Result<(), Fault> {
-    let write = Write::switch_on(PARK, member);
-    if line.target_of(&write)?.is_busy() { Err(park_under_way()) } else { line.write(write) }
+/// Any write to the park switch during a park aborts that park, even one that asks for a park.
+fn check_not_parking(line: &Line) -> Result<(), Fault> {
+    match line.get(PARK).is_some_and(|switch| switch.is_busy()) {
+        true => Err(Fault::new("the mount is still parking or unparking")),
+        false => Ok(()),
+    }
 }
 
-fn park_under_way() -> Fault {
-    Fault::new("the mount is still parking or unparking")
+fn tracking_off() -> Write {
+    Write::switch_on(TRACK_STATE, "TRACK_OFF")
+}
+
+fn park(line: &mut Line) -> Result<(), Fault> {
+    let write = Write::switch_on(PARK, "PARK");
+    line.target_of(&write)?;
+    check_not_parking(line)?;
+    // The base class shows tracking as off once a park starts, without telling the mount. A driver that
+    // relies on it, as INDI's simulator does, then tracks on while parked and ignores requests to stop.
+    if line.target_of(&tracking_off()).is_ok_and(|switch| switch.is_on("TRACK_ON")) {
+        line.write(tracking_off())?;
+    }
+    line.write(write)
+}
+
+fn unpark(line: &mut Line) -> Result<(), Fault> {
+    check_not_parking(line)?;
+    line.write(Write::switch_on(PARK, "UNPARK"))
 }
 
 fn set_site(line: &mut Line, site: Site) -> Result<(), Fault> {

@@ -1,0 +1,113 @@
+//! Runs a real `indiserver` with one of INDI's simulators.
+
+use std::fmt::Debug;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use devices::{Clock, Device, Reading};
+use drivers::indi::Client;
+use tempfile::TempDir;
+
+/// Generous, since the simulators run in real time on a machine that may be busy.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct IndiServer {
+    driver: &'static str,
+    port: u16,
+    home: TempDir,
+    process: Option<Child>,
+}
+
+impl IndiServer {
+    pub fn start(driver: &'static str) -> Self {
+        let routes = std::fs::read_to_string("/proc/net/route").unwrap();
+        assert!(routes.lines().count() <= 1, "indiserver binds every interface: run this in `unshare -n`");
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let home = tempfile::tempdir().unwrap();
+        std::fs::create_dir(home.path().join(".indi")).unwrap();
+        let mut server = Self { driver, port, home, process: None };
+        server.restart();
+        server
+    }
+
+    pub fn restart(&mut self) {
+        self.kill();
+        let process = Command::new("indiserver")
+            .args(["-p", &self.port.to_string(), "-u"])
+            .arg(self.home.path().join("socket"))
+            .arg(self.driver)
+            .env("HOME", self.home.path())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn();
+        self.process = Some(process.expect("indiserver should be installed (Debian's indi-bin)"));
+    }
+
+    pub fn kill(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            signal("KILL", &format!("-{}", process.id()));
+            process.wait().unwrap();
+        }
+    }
+
+    /// Signals the server and its driver, which have a process group to themselves.
+    pub fn signal(&self, name: &str) {
+        signal(name, &format!("-{}", self.process.as_ref().unwrap().id()));
+    }
+
+    pub fn client(&self) -> Client {
+        Client::connect(format!("127.0.0.1:{}", self.port), Clock::system())
+    }
+
+    /// Writes one member as another program would. The server drops unread requests when the socket closes.
+    #[must_use]
+    pub fn write(&self, device: &str, kind: &str, property: &str, member: &str, value: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        let member = format!("<one{kind} name='{member}'>{value}</one{kind}>");
+        let xml =
+            format!("<new{kind}Vector device='{device}' name='{property}'>{member}</new{kind}Vector>\n");
+        stream.write_all(xml.as_bytes()).unwrap();
+        stream
+    }
+
+    /// Asks INDI's own client whether an expression holds, or comes to within a few seconds.
+    pub fn confirms(&self, expression: &str) -> bool {
+        let mut command = Command::new("indi_eval");
+        command.args(["-h", "127.0.0.1", "-p", &self.port.to_string(), "-t", "10", "-w", expression]);
+        command.status().unwrap().success()
+    }
+}
+
+impl Drop for IndiServer {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn signal(name: &str, group: &str) {
+    Command::new("sh").args(["-c", r#"kill -s "$0" -- "$1""#, name, group]).status().unwrap();
+}
+
+pub async fn until_reading<S: Debug>(
+    device: &dyn Device<S>,
+    wanted: impl Fn(&Reading<S>) -> bool,
+) -> Reading<S> {
+    let wait = async {
+        loop {
+            let reading = device.read();
+            if wanted(&reading) {
+                return reading;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    let reading = tokio::time::timeout(PATIENCE, wait).await;
+    reading.unwrap_or_else(|_| panic!("gave up waiting at {:?}", device.read()))
+}
+
+pub async fn until<S: Debug>(device: &dyn Device<S>, wanted: impl Fn(&S) -> bool) -> S {
+    until_reading(device, |reading| reading.as_ref().is_ok_and(|it| wanted(&it.value))).await.unwrap().value
+}

@@ -1,0 +1,30 @@
+#![cfg(test)]
+
+mod connection;
+mod indiserver;
+mod mock;
+mod mount_commands;
+mod mount_readings;
+mod simulators;
+mod weather;
+mod wheel;
+mod wire;
+
+use std::fmt::Debug;
+
+use devices::Fault;
+use sky::{OfDate, Site};
+
+fn site() -> Site {
+    Site::new(47.6, -122.337, 50.0).unwrap()
+}
+
+fn of_date(ra_hours: f64, dec_degrees: f64) -> OfDate {
+    OfDate::new(ra_hours, dec_degrees).unwrap()
+}
+
+#[track_caller]
+fn assert_fault<T: Debug>(result: Result<T, Fault>, cause: &str) {
+    let fault = result.unwrap_err().to_string();
+    assert!(fault.contains(cause), "{fault:?} does not mention {cause:?}");
+}

@@ -1,0 +1,180 @@
+//! Against a real `indiserver` and INDI's simulators, in real time:
+//! `unshare -n sh -c 'ip link set lo up; cargo test -p nightwarden-drivers -- --ignored'`
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use devices::{Clock, Homing, Mount, MountCommand, MountState, Safety};
+use sky::{Local, OfDate, Sky};
+
+use crate::indiserver::{IndiServer, until, until_reading};
+use crate::mock::{pass, state};
+use crate::{assert_fault, site};
+
+const TELESCOPE: &str = "Telescope Simulator";
+
+fn sky() -> Sky {
+    Sky::at(site(), Clock::system().now().utc)
+}
+
+async fn telescope() -> (IndiServer, Arc<dyn Mount>) {
+    let server = IndiServer::start("indi_simulator_telescope");
+    let mount = server.client().mount(TELESCOPE, site(), None);
+    until(&*mount, |_| true).await;
+    (server, mount)
+}
+
+async fn sited_telescope() -> (IndiServer, Arc<dyn Mount>) {
+    let (server, mount) = telescope().await;
+    mount.send(MountCommand::SetSite(site())).await.unwrap();
+    until(&*mount, |mount| mount.site.is_some_and(|site| site.latitude() != 0.0)).await;
+    (server, mount)
+}
+
+/// Close to where the simulator starts, which keeps the slew short.
+fn near_the_start(dec_degrees: f64) -> OfDate {
+    sky().equatorial(Local::new(-5.0, dec_degrees).unwrap())
+}
+
+fn is_at(mount: &MountState, target: OfDate) -> bool {
+    !mount.slewing && mount.position.separation_degrees(target) < 0.25
+}
+
+/// The change in right ascension over three seconds, in seconds: none when tracking, three at rest.
+async fn drift(mount: &Arc<dyn Mount>) -> f64 {
+    let before = state(mount).position.ra_hours();
+    pass(3.0).await;
+    ((state(mount).position.ra_hours() - before + 12.0).rem_euclid(24.0) - 12.0) * 3600.0
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn connecting_moves_nothing_and_the_site_is_read_back() {
+    let (server, mount) = telescope().await;
+    for _ in 0..20 {
+        let mount = state(&mount);
+        assert!(mount.position.dec_degrees() > 89.99, "{mount:?}");
+        assert!(!mount.slewing && !mount.tracking && !mount.parked && mount.can_park, "{mount:?}");
+        assert_eq!((mount.homing, mount.clock), (Homing::Unsupported, None));
+        pass(0.1).await;
+    }
+    mount.send(MountCommand::SetClock(Clock::system().now().utc)).await.unwrap();
+    mount.send(MountCommand::SetSite(site())).await.unwrap();
+    let shown = until(&*mount, |mount| mount.site.unwrap().latitude() == 47.6).await.site.unwrap();
+    assert!((shown.longitude() - site().longitude()).abs() < 1e-9);
+    assert!(server.confirms(&format!(r#""{TELESCOPE}.GEOGRAPHIC_COORD.LONG">237"#)));
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn a_goto_slews_though_the_mode_was_left_on_sync_and_tracks_until_stopped() {
+    let (server, mount) = sited_telescope().await;
+    let _other_client = server.write(TELESCOPE, "Switch", "ON_COORD_SET", "SYNC", "On");
+    assert!(server.confirms(&format!(r#""{TELESCOPE}.ON_COORD_SET.SYNC"==1"#)));
+
+    let target = near_the_start(70.0);
+    mount.send(MountCommand::Goto(target)).await.unwrap();
+    until(&*mount, |mount| mount.slewing && (71.0..89.0).contains(&mount.position.dec_degrees())).await;
+    assert!(until(&*mount, |mount| is_at(mount, target)).await.tracking);
+    assert!(drift(&mount).await.abs() < 1.0);
+
+    mount.send(MountCommand::StopTracking).await.unwrap();
+    until(&*mount, |mount| !mount.tracking).await;
+    assert!(drift(&mount).await > 1.5);
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn an_abort_ends_a_slew_or_a_park_short_of_its_goal() {
+    let (_server, mount) = sited_telescope().await;
+    for command in [MountCommand::Goto(near_the_start(0.0)), MountCommand::Park] {
+        let from = state(&mount).position.dec_degrees();
+        mount.send(command).await.unwrap();
+        until(&*mount, |mount| mount.position.dec_degrees() < from - 2.0).await;
+        mount.send(MountCommand::Abort).await.unwrap();
+        until(&*mount, |mount| !mount.slewing).await;
+        pass(1.0).await;
+        let stopped = state(&mount).position.dec_degrees();
+        pass(1.0).await;
+        let mount = state(&mount);
+        assert!(stopped > 10.0 && (mount.position.dec_degrees() - stopped).abs() < 0.01, "{mount:?}");
+        assert!(!mount.parked && !mount.slewing);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn a_park_survives_being_asked_for_twice_and_ends_at_rest_at_the_park_position() {
+    let (_server, mount) = sited_telescope().await;
+    mount.send(MountCommand::Goto(near_the_start(70.0))).await.unwrap();
+    until(&*mount, |mount| mount.tracking && !mount.slewing).await;
+    mount.send(MountCommand::Park).await.unwrap();
+    assert_fault(mount.send(MountCommand::Park).await, "still parking");
+    let parked = until(&*mount, |mount| !mount.slewing).await;
+    assert!(parked.parked && !parked.tracking, "{parked:?}");
+    assert!(sky().local(parked.position).separation_degrees(parked.park_position.unwrap()) < 1.0);
+    assert!(drift(&mount).await > 1.5);
+    assert_fault(mount.send(MountCommand::Goto(near_the_start(70.0))).await, "is parked");
+
+    mount.send(MountCommand::Unpark).await.unwrap();
+    until(&*mount, |mount| !mount.parked && !mount.slewing).await;
+    assert!(drift(&mount).await > 1.5);
+    assert!(!state(&mount).tracking);
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn a_killed_server_is_a_fault_and_comes_back_as_a_new_link() {
+    let (mut server, mount) = telescope().await;
+    let link = state(&mount).link;
+    server.kill();
+    let says = |cause| move |reading: &Result<_, devices::Fault>| format!("{reading:?}").contains(cause);
+    assert_fault(until_reading(&*mount, says("nothing listens")).await, "127.0.0.1");
+    assert!(mount.send(MountCommand::Park).await.is_err());
+
+    server.restart();
+    let back = until(&*mount, |_| true).await;
+    assert!(back.link != link && !back.slewing && back.position.dec_degrees() > 89.99, "{back:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn a_frozen_server_is_dropped_and_found_again_when_it_thaws() {
+    let (server, mount) = telescope().await;
+    let link = state(&mount).link;
+    server.signal("STOP");
+    let dropped = tokio::time::timeout(Duration::from_secs(30), until_reading(&*mount, Result::is_err)).await;
+    assert_fault(dropped.unwrap(), "the INDI server");
+    server.signal("CONT");
+    assert_ne!(until(&*mount, |_| true).await.link, link);
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn the_wheel_turns_to_each_slot_asked_for() {
+    let server = IndiServer::start("indi_simulator_wheel");
+    let wheel = server.client().filter_wheel("Filter Simulator");
+    assert_eq!(until(&*wheel, |_| true).await.filters.len(), 8);
+    for (slot, filter) in [(0, "Red"), (2, "Blue"), (2, "Blue")] {
+        wheel.turn_to(slot).await.unwrap();
+        assert_eq!(until(&*wheel, |wheel| !wheel.moving).await.filter(), Some(filter));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn rain_is_unsafe_even_under_an_override_and_for_a_client_that_joins_later() {
+    const STATION: &str = "Weather Simulator";
+    let server = IndiServer::start("indi_simulator_weather");
+    let station = server.client().weather(STATION);
+    assert_eq!(until(&*station, |_| true).await.safety, Safety::Safe);
+
+    let _rain = server.write(STATION, "Number", "WEATHER_CONTROL", "Precip", "10");
+    let _override = server.write(STATION, "Switch", "WEATHER_OVERRIDE", "OVERRIDE", "On");
+    assert!(server.confirms(&format!(r#""{STATION}.WEATHER_CONTROL.Precip"==10"#)));
+    let latecomer = server.client().weather(STATION);
+    for station in [latecomer, station] {
+        let weather = until(&*station, |weather| weather.rain_mm_per_hour == Some(10.0)).await;
+        assert_eq!(weather.safety, Safety::Unsafe("rain".into()));
+    }
+}
