@@ -1,1 +1,16 @@
-fn main() {}
+//! The binary: the command line, the configuration, and the wiring of the other crates.
+
+mod commands;
+mod config;
+mod wiring;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    commands::Cli::parse().run().unwrap_or_else(|error| {
+        eprintln!("nightwarden: {error:#}");
+        ExitCode::from(2)
+    })
+}

@@ -88,6 +88,12 @@ impl Rig {
         rig
     }
 
+    /// Returns once a mount that answers at the start has been greeted, so that the first reading is
+    /// a real one. That takes a moment at most; a mount that connects later is not waited for.
+    pub async fn ready(&self) {
+        self.keeper.settled().await;
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -1,1 +1,45 @@
-//! MCP, the owner API, sign-in and the web app.
+//! MCP, the owner API, sign-in and the web app. It talks to the rig and never to a device.
+
+mod api;
+mod guard;
+mod mcp;
+mod owner;
+mod pages;
+mod problem;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use rig::Rig;
+use sim::Simulator;
+
+pub use owner::{Account, AccountError};
+
+/// Far above any real call, and small enough to hold many at once.
+const LARGEST_BODY_BYTES: usize = 1 << 20;
+
+pub struct App {
+    pub rig: Arc<Rig>,
+    pub account: Account,
+    /// Present only for a simulated rig, whose faults and true state the owner can then reach.
+    pub simulator: Option<Simulator>,
+    /// Names that the rig answers to, besides `localhost` and plain addresses.
+    pub host_names: Vec<String>,
+}
+
+type Shared = Arc<App>;
+
+/// Every route. Serve it with the peer's `SocketAddr` as connect info.
+pub fn router(app: App) -> Router {
+    let app = Arc::new(app);
+    // The layer covers the whole router, so a new route needs sign-in unless it is listed as open.
+    let owners = api::routes(&app)
+        .merge(pages::routes())
+        .fallback(async || problem::Problem::not_found("There is nothing at this address."))
+        .layer(from_fn_with_state(app.clone(), owner::require_owner));
+    owners
+        .merge(mcp::routes(&app))
+        .layer(from_fn_with_state(app.clone(), guard::check_request))
+        .with_state(app)
+}

@@ -1,1 +1,91 @@
 //! The simulated rig and its faults.
+//!
+//! Each device works out its state from the clock when asked, so the simulator has no task of its
+//! own and a night on a paused runtime repeats exactly from its seed.
+
+mod accessories;
+mod faults;
+mod mount;
+mod world;
+
+use std::sync::Arc;
+
+use devices::{Clock, Cover, Device, FilterWheel, Mount, Shutter, WeatherState};
+use parking_lot::Mutex;
+use serde::Serialize;
+use sky::Site;
+use utoipa::ToSchema;
+
+pub use faults::SimFault;
+
+use world::World;
+
+#[derive(Clone)]
+pub struct Simulator {
+    clock: Clock,
+    world: Arc<Mutex<World>>,
+}
+
+/// How the simulated hardware really stands, whatever it reports. Positions are J2000.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Truth {
+    pub ra_hours: f64,
+    pub dec_degrees: f64,
+    pub altitude_degrees: f64,
+    pub hour_angle_hours: f64,
+    pub pier_side: &'static str,
+    pub parked: bool,
+    pub tracking: bool,
+    pub slewing: bool,
+    /// Every goto, park and home begun.
+    pub slews: u32,
+    pub cover: &'static str,
+    pub filter: Option<&'static str>,
+    pub faults: Vec<SimFault>,
+}
+
+impl Simulator {
+    /// A parked German mount with home sensors and an open cover, under a clear sky.
+    pub fn new(clock: Clock, site: Site, seed: u64) -> Self {
+        let world = World::new(site, clock.now(), seed);
+        Self { clock, world: Arc::new(Mutex::new(world)) }
+    }
+
+    pub fn mount(&self) -> Arc<dyn Mount> {
+        Arc::new(mount::SimMount(self.clone()))
+    }
+
+    pub fn filter_wheel(&self) -> Arc<dyn FilterWheel> {
+        Arc::new(accessories::SimWheel(self.clone()))
+    }
+
+    pub fn cover(&self) -> Arc<dyn Cover> {
+        Arc::new(accessories::SimCover(self.clone()))
+    }
+
+    pub fn weather(&self) -> Arc<dyn Device<WeatherState>> {
+        Arc::new(accessories::SimWeather(self.clone()))
+    }
+
+    pub fn roof(&self) -> Arc<dyn Device<Shutter>> {
+        Arc::new(accessories::SimRoof(self.clone()))
+    }
+
+    pub fn set_fault(&self, fault: SimFault, on: bool) {
+        self.with_world(|world| world.set_fault(fault, on));
+    }
+
+    pub fn truth(&self) -> Truth {
+        self.with_world(|world| world.truth())
+    }
+
+    fn with_world<T>(&self, work: impl FnOnce(&mut World) -> T) -> T {
+        let mut world = self.world.lock();
+        world.advance(self.clock.now());
+        work(&mut world)
+    }
+}
+
+fn identity(name: &str) -> devices::Identity {
+    devices::Identity { name: name.into(), driver: "simulator" }
+}

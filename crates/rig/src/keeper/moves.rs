@@ -12,6 +12,9 @@ use crate::checks::{self, Clearance, Move, Route, Sighting, Whereabouts, trackin
 
 /// A mount may sit idle this long after a command, or between two legs of a move.
 const IDLE_GRACE: Duration = Duration::from_secs(10);
+/// A short move may begin in a place that already looks like its end.
+const START_GRACE: Duration = Duration::from_secs(3);
+const STEADY_TIME: Duration = Duration::from_millis(400);
 const UNPARK_LIMIT: Duration = Duration::from_secs(30);
 const ARRIVAL_DEGREES: f64 = 0.25;
 /// Assumed for a search for sensors, and for a park position that the driver keeps to itself.
@@ -118,7 +121,7 @@ impl Task {
         });
     }
 
-    /// Waits for two readings in a row that are idle and leave no `doubt`. Idle alone proves nothing:
+    /// Waits for readings in a row that are idle and leave no `doubt`. Idle alone proves nothing:
     /// many mounts say so just after a command, and some after giving up half way.
     async fn wait_for_rest(
         &self,
@@ -126,18 +129,18 @@ impl Task {
         doubt: impl Fn(&Sighting) -> Option<String>,
         danger: impl Fn(&Sighting) -> Option<String>,
     ) -> Result<Sighting, String> {
-        let (mut last_moving, mut good_readings) = (Duration::ZERO, 0);
+        let (mut last_moving, mut good_since) = (None, None);
         let rested = self.watch(limit, |mount, waited| {
             if mount.state.slewing {
-                (last_moving, good_readings) = (waited, 0);
+                (last_moving, good_since) = (Some(waited), None);
                 return danger(mount).map(Err);
             }
             let Some(doubt) = doubt(mount) else {
-                good_readings += 1;
-                return (good_readings >= 2).then(|| Ok(mount.clone()));
+                let steady = if last_moving.is_some() { STEADY_TIME } else { START_GRACE };
+                return (waited >= *good_since.get_or_insert(waited) + steady).then(|| Ok(mount.clone()));
             };
-            good_readings = 0;
-            (waited - last_moving >= IDLE_GRACE).then_some(Err(doubt))
+            good_since = None;
+            (waited - last_moving.unwrap_or_default() >= IDLE_GRACE).then_some(Err(doubt))
         });
         let mount = rested.await?;
         self.keeper.remember(|memory| memory.whereabouts = Some(Whereabouts::of(&mount)));

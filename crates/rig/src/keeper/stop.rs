@@ -10,8 +10,10 @@ use crate::Kind;
 use crate::checks::{self, Breach, Drift, Move};
 
 /// A stop is safe to repeat, and some mounts take up tracking again as an aborted slew ends.
-const STOP_ROUNDS: usize = 6;
-const STOP_ROUND_LIMIT: Duration = Duration::from_secs(2);
+const STOP_ROUNDS: usize = 8;
+const STOP_ROUND_LIMIT: Duration = Duration::from_millis(1500);
+/// Longer than a driver's poll, for which an aborted mount can look still before it tracks again.
+const STILL_TIME: Duration = Duration::from_millis(1500);
 const STILL_DEGREES: f64 = 0.02;
 /// Two of these fit within the look-ahead of the tracking limits.
 const TRACKING_STOP_LIMIT: Duration = Duration::from_secs(20);
@@ -46,13 +48,15 @@ impl Task {
     }
 
     async fn come_to_rest(&self) -> Result<(), String> {
+        let mut resting: Option<(Local, Duration)> = None;
         for _ in 0..STOP_ROUNDS {
             self.send_stops().await;
-            let mut before: Option<Local> = None;
             let still = self.watch(STOP_ROUND_LIMIT, |mount, _| {
-                let at_rest = (!mount.state.slewing && !mount.state.tracking).then_some(mount.place);
-                let moved = std::mem::replace(&mut before, at_rest)?.separation_degrees(at_rest?);
-                (moved <= STILL_DEGREES).then_some(Ok(()))
+                let stayed =
+                    resting.filter(|(place, _)| place.separation_degrees(mount.place) <= STILL_DEGREES);
+                let claims_rest = !mount.state.slewing && !mount.state.tracking;
+                resting = claims_rest.then(|| stayed.unwrap_or((mount.place, mount.at.elapsed)));
+                resting.filter(|&(_, since)| mount.at.elapsed >= since + STILL_TIME).map(|_| Ok(()))
             });
             if still.await.is_ok() {
                 return Ok(());

@@ -13,6 +13,8 @@ use crate::checks::{Drift, Sighting};
 use crate::{Entry, Kind};
 
 const PATROL_PERIOD: Duration = Duration::from_secs(1);
+/// Looks start close together and thin out, so that a quick mount is seen to be quick.
+const FIRST_LOOK: Duration = Duration::from_millis(2);
 const POLL_PERIOD: Duration = Duration::from_millis(250);
 const SEND_LIMIT: Duration = Duration::from_secs(5);
 /// Looks granted after a deadline, so that a computer that stalled does not blame the mount.
@@ -83,9 +85,10 @@ impl Task {
         let clock = &self.keeper.0.clock;
         let began = clock.now().elapsed;
         let link = self.keeper.sighting().map_err(|silence| silence.to_string())?.state.link;
-        let (mut newest, mut late_looks) = (began, 0);
+        let (mut newest, mut late_looks, mut pause) = (began, 0, FIRST_LOOK);
         while late_looks < LATE_LOOKS {
-            clock.sleep(POLL_PERIOD).await;
+            clock.sleep(pause).await;
+            pause = POLL_PERIOD.min(pause * 2);
             let mount = self.keeper.sighting().map_err(|silence| silence.to_string())?;
             if mount.state.link != link {
                 return Err("the link to the mount was lost for a moment".into());

@@ -1,0 +1,44 @@
+//! The subcommands, one to a file. None of them can change trust: an agent often has a shell.
+
+mod journal;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+
+/// Runs an astrophotography rig through the night, and lets AI agents operate it safely.
+#[derive(Parser)]
+#[command(name = "nightwarden", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the rig, its web app and its MCP server
+    Serve(serve::Serve),
+    /// Work with the night journal
+    #[command(subcommand)]
+    Journal(journal::Journal),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Serve(serve) => serve.run(),
+            Command::Journal(journal) => journal.run(),
+        }
+    }
+}
+
+/// A simulated rig has a folder of its own, so that trust given in play never reaches real gear.
+fn data_folder(given: Option<PathBuf>, simulated: bool) -> anyhow::Result<PathBuf> {
+    let name = if simulated { "nightwarden-sim" } else { "nightwarden" };
+    given
+        .or_else(|| Some(dirs::data_dir()?.join(name)))
+        .context("there is no home folder to keep data in; give --data")
+}

@@ -1,0 +1,119 @@
+//! `nightwarden serve`
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use clap::Args;
+use devices::Clock;
+use rig::Rig;
+use server::{Account, App};
+use store::Store;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::config::Config;
+use crate::wiring::{self, SimOptions};
+
+const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 4242);
+
+#[derive(Args)]
+pub struct Serve {
+    /// The configuration file [default: nightwarden/config.toml in your configuration folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The data folder [default: nightwarden, or nightwarden-sim, in your data folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Where to listen; 0.0.0.0:4242 opens the app to your home network [default: 127.0.0.1:4242]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<SocketAddr>,
+    /// Run a simulated rig in place of real gear
+    #[arg(long)]
+    sim: bool,
+    #[command(flatten)]
+    sim_options: SimOptions,
+}
+
+impl Serve {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let config = match (&self.config, self.sim) {
+            (Some(path), _) => Config::load(path)?,
+            (None, true) => Config::default(),
+            (None, false) => Config::load_default()?,
+        };
+        tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::WARN)
+            .with_target(false)
+            .with_writer(std::io::stderr)
+            .init();
+        let runtime = tokio::runtime::Runtime::new()?;
+        let served = runtime.block_on(self.serve(config));
+        // A write stuck on a dead disk must not keep the process alive.
+        runtime.shutdown_background();
+        served.map(|()| ExitCode::SUCCESS)
+    }
+
+    async fn serve(self, config: Config) -> anyhow::Result<()> {
+        let settings = config.settings(self.sim.then(|| self.sim_options.site(config.site)).transpose()?)?;
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let address = self.listen.or(config.listen).unwrap_or(DEFAULT_ADDRESS);
+        let store = Store::open(&super::data_folder(self.data, self.sim)?)
+            .context("the data folder cannot be opened")?;
+        let listener =
+            TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let mut saved = store.load().context("the data folder cannot be read")?;
+
+        let (clock, gear, simulator) = if self.sim {
+            // Each start brings a new simulated mount, which the last one's position says nothing about.
+            saved.mount =
+                rig::MountMemory { position_unknown: saved.mount.position_unknown, ..Default::default() };
+            let (clock, gear, simulator) = wiring::simulated_gear(&self.sim_options, settings.site);
+            (clock, gear, Some(simulator))
+        } else {
+            let clock = Clock::system();
+            (clock.clone(), wiring::real_gear(&config, settings.site, &clock), None)
+        };
+        let rig = Rig::start(settings, gear, clock, Arc::new(store.clone()), saved);
+        let account = Account::open(rig.clone(), store.clone(), Clock::system()).await?;
+        rig.ready().await;
+        // Whoever started the rig may not be reading, which is no reason to stop it.
+        let _ = greet(&rig, listener.local_addr()?, account.claim_code(), store.folder().path());
+
+        let app = App { rig: rig.clone(), account, simulator, host_names: wiring::host_names(&config) };
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let service = server::router(app).into_make_service_with_connect_info::<SocketAddr>();
+        let served = tokio::select! {
+            served = axum::serve(listener, service) => served,
+            _ = interrupt.recv() => Ok(()),
+            _ = terminate.recv() => Ok(()),
+        };
+        rig.shut_down().await.context("the last journal entries could not be written")?;
+        Ok(served?)
+    }
+}
+
+fn greet(rig: &Rig, mut address: SocketAddr, claim_code: Option<String>, data: &Path) -> std::io::Result<()> {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let first_step = match claim_code {
+        Some(code) => format!("claim the rig with the code {code}"),
+        None => "sign in".into(),
+    };
+    writeln!(
+        std::io::stdout(),
+        "{} is running, with its data in {}\n\n\
+         1. Open http://{address} and {first_step}\n\
+         2. Under Settings → Agents, add an agent and paste its snippet into your MCP client.\n\
+         3. Turn its dial to Ask before motion, ask it to slew, and approve the card.\n\n\
+         Ctrl-C stops the mount and the rig.",
+        rig.settings().name,
+        data.display(),
+    )
+}

@@ -1,0 +1,59 @@
+//! The owner API. The web app uses these same routes.
+
+mod actions;
+mod agents;
+mod extract;
+mod journal;
+mod requests;
+mod session;
+mod simulator;
+mod status;
+
+use std::sync::Arc;
+
+use axum::routing::get;
+use axum::{Json, Router};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Info, OpenApi};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub(crate) use journal::notices;
+
+use crate::Shared;
+
+pub(crate) fn routes(app: &Shared) -> Router<Shared> {
+    let mut routes = OpenApiRouter::new()
+        .routes(routes!(status::health))
+        .routes(routes!(session::claim))
+        .routes(routes!(session::login))
+        .routes(routes!(session::logout))
+        .routes(routes!(status::status))
+        .routes(routes!(status::equipment))
+        .routes(routes!(status::weather))
+        .routes(routes!(status::visibility))
+        .routes(routes!(status::events))
+        .routes(routes!(actions::act))
+        .routes(routes!(agents::list, agents::add))
+        .routes(routes!(agents::show, agents::change, agents::revoke))
+        .routes(routes!(requests::list))
+        .routes(routes!(requests::approve))
+        .routes(routes!(requests::deny))
+        .routes(routes!(journal::read))
+        .routes(routes!(journal::list_notices))
+        .routes(routes!(journal::see_notices));
+    if app.simulator.is_some() {
+        routes = routes.routes(routes!(simulator::set_fault)).routes(routes!(simulator::truth));
+    }
+    let (router, description) = routes.split_for_parts();
+    let description = Arc::new(completed(description));
+    router.route("/api/openapi.json", get(async move || Json(description)))
+}
+
+fn completed(mut description: OpenApi) -> OpenApi {
+    description.info = Info::new("Nightwarden owner API", env!("CARGO_PKG_VERSION"));
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("owner", bearer);
+    description.security = Some(vec![SecurityRequirement::new("owner", Vec::<String>::new())]);
+    description
+}

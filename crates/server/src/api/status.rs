@@ -1,0 +1,77 @@
+//! Readings, and the stream that says when to read again.
+
+use std::convert::Infallible;
+
+use axum::extract::State;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::{Extension, Json};
+use futures_util::Stream;
+use rig::views::{Equipment, RigStatus, VisibilityView, WeatherView};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use trust::{Arguments, Tool};
+use utoipa::ToSchema;
+
+use super::extract::Query;
+use crate::Shared;
+use crate::owner::Session;
+use crate::problem::Problem;
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Health {
+    status: &'static str,
+}
+
+/// Answers once the rig is ready.
+#[utoipa::path(get, path = "/api/health", security(()), responses((status = OK, body = Health)))]
+pub(super) async fn health() -> Json<Health> {
+    Json(Health { status: "ok" })
+}
+
+/// The whole rig at a glance.
+#[utoipa::path(get, path = "/api/status", responses((status = OK, body = RigStatus), (status = "4XX", body = Problem)))]
+pub(super) async fn status(State(app): State<Shared>) -> Json<RigStatus> {
+    Json(app.rig.status())
+}
+
+/// The fitted devices.
+#[utoipa::path(get, path = "/api/equipment", responses((status = OK, body = Equipment), (status = "4XX", body = Problem)))]
+pub(super) async fn equipment(State(app): State<Shared>) -> Json<Equipment> {
+    Json(app.rig.equipment())
+}
+
+/// The weather station's readings.
+#[utoipa::path(get, path = "/api/weather", responses((status = OK, body = WeatherView), (status = "4XX", body = Problem)))]
+pub(super) async fn weather(State(app): State<Shared>) -> Json<WeatherView> {
+    Json(app.rig.weather())
+}
+
+/// A target's night, by name or by position.
+#[utoipa::path(get, path = "/api/visibility",
+    params(("target" = Option<String>, Query), ("ra_hours" = Option<String>, Query), ("dec_degrees" = Option<String>, Query)),
+    responses((status = OK, body = VisibilityView), (status = "4XX", body = Problem)))]
+pub(super) async fn visibility(
+    State(app): State<Shared>,
+    Query(arguments): Query<Map<String, Value>>,
+) -> Result<Json<VisibilityView>, Problem> {
+    let (tool, arguments) = (Tool::CheckTargetVisibility, Arguments::from(arguments));
+    let view = arguments.check_names(tool).and_then(|()| app.rig.visibility(&arguments));
+    view.map(Json)
+        .map_err(|refusal| Problem::bad_request(refusal.sentence("The rig", tool.declaration().verb)))
+}
+
+/// Server-sent events: `change` on connecting, and whenever the journal, agents or requests change.
+#[utoipa::path(get, path = "/api/events",
+    responses((status = OK, content_type = "text/event-stream"), (status = "4XX", body = Problem)))]
+pub(super) async fn events(
+    State(app): State<Shared>,
+    Extension(Session(token)): Extension<Session>,
+) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    let mut changes = app.rig.changes();
+    changes.mark_changed();
+    let stream = futures_util::stream::unfold((app, token, changes), async |(app, token, mut changes)| {
+        changes.changed().await.ok().filter(|()| app.account.is_signed_in(&token))?;
+        Some((Ok(Event::default().event("change").data("change")), (app, token, changes)))
+    });
+    Sse::new(stream).keep_alive(KeepAlive::default())
+}

@@ -1,0 +1,90 @@
+//! Lets only the signed-in owner through, and never a request that carries an agent's key.
+
+use std::time::Duration;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use percent_encoding::percent_decode_str;
+use trust::find_agent_key;
+
+use super::cookies::{SESSION_COOKIE, cookie};
+use crate::guard::{HEALTH, bearer};
+use crate::problem::Problem;
+use crate::{LARGEST_BODY_BYTES, Shared};
+
+/// The ways in, and what holds nothing about this rig.
+const OPEN: [&str; 5] = ["/api/claim", "/api/login", "/api/openapi.json", "/claim", "/sign-in"];
+const OPEN_FOLDER: &str = "/assets/";
+const BODY_PATIENCE: Duration = Duration::from_secs(20);
+
+/// The token that a request was let in on.
+#[derive(Clone)]
+pub(crate) struct Session(pub String);
+
+pub(crate) async fn require_owner(
+    State(app): State<Shared>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    if request.uri().path() == HEALTH {
+        return Ok(next.run(request).await);
+    }
+    let (mut parts, body) = request.into_parts();
+    let address: Vec<u8> = percent_decode_str(&parts.uri.to_string()).collect();
+    refuse_agent_key(&address)?;
+    for (name, value) in &parts.headers {
+        refuse_agent_key(name.as_str().as_bytes()).and(refuse_agent_key(value.as_bytes()))?;
+    }
+
+    let path = parts.uri.path();
+    if !OPEN.contains(&path) && !path.starts_with(OPEN_FOLDER) {
+        match session(&parts)?.filter(|token| app.account.is_signed_in(token)) {
+            Some(token) => drop(parts.extensions.insert(Session(token))),
+            None if path.starts_with("/api/") || !parts.method.is_safe() => {
+                return Err(Problem::new(
+                    StatusCode::UNAUTHORIZED,
+                    "Sign in first: this is for the rig's owner.",
+                ));
+            }
+            None => {
+                return Ok(Redirect::to(if app.account.is_claimed() { "/sign-in" } else { "/claim" })
+                    .into_response());
+            }
+        }
+    }
+
+    let body = tokio::time::timeout(BODY_PATIENCE, to_bytes(body, LARGEST_BODY_BYTES)).await;
+    let body = body.map_err(|_| {
+        Problem::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.")
+    })?;
+    let body = body.map_err(|_| Problem::too_large())?;
+    refuse_agent_key(&body)?;
+    Ok(next.run(Request::from_parts(parts, Body::from(body))).await)
+}
+
+fn session(parts: &Parts) -> Result<Option<String>, Problem> {
+    if let Some(token) = bearer(&parts.headers) {
+        return Ok(Some(token.into()));
+    }
+    let token = cookie(&parts.headers, SESSION_COOKIE);
+    // Browsers name the origin of every change, and the guard has already refused any but our own.
+    if token.is_some() && !parts.method.is_safe() && !parts.headers.contains_key(header::ORIGIN) {
+        return Err(Problem::forbidden(
+            "A change made with the app's cookie needs an Origin header. Scripts use a Bearer token.",
+        ));
+    }
+    Ok(token)
+}
+
+fn refuse_agent_key(bytes: &[u8]) -> Result<(), Problem> {
+    match find_agent_key(bytes) {
+        Some(_) => Err(Problem::forbidden(
+            "This is for the rig's owner, and the request carries an agent's key. Agents use /mcp.",
+        )),
+        None => Ok(()),
+    }
+}

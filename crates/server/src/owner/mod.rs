@@ -1,0 +1,12 @@
+//! Who the owner is, and the door that only they pass.
+
+mod account;
+mod cookies;
+mod door;
+mod password;
+mod throttle;
+
+pub use account::{Account, AccountError};
+pub(crate) use account::{Caller, SignIn};
+pub(crate) use cookies::{DEVICE_COOKIE, cookie, set_cookies, unset_session_cookie};
+pub(crate) use door::{Session, require_owner};

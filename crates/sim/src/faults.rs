@@ -1,0 +1,37 @@
+//! What can be made to go wrong.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SimFault {
+    Rain,
+    Cloud,
+    /// The station stops reporting, and its last reading ages.
+    WeatherSilent,
+    CoverClosed,
+    CoverJam,
+    RoofClosed,
+    WheelJam,
+    /// The mount stops and goes silent. With power back it takes itself to be at home, unless parked.
+    PowerLoss,
+    /// The mount goes silent and carries on.
+    LinkLoss,
+    /// The mount's clock runs four minutes slow, until it is set.
+    MountClock,
+    /// The mount reports no motion for the first two seconds of each move.
+    SlewStartsLate,
+    /// Each move gives up after a second.
+    SlewStopsShort,
+    /// The mount goes on reporting a slew that has ended.
+    SlewHang,
+    /// The mount reports tracking off and tracks on, until an abort.
+    IgnoresTrackingOff,
+    /// The same, and an abort does not help.
+    IgnoresEveryStop,
+    /// A park marks the mount parked where it stands.
+    FalsePark,
+    PierSideBackwards,
+    PierSideUnknown,
+}

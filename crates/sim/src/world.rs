@@ -1,0 +1,89 @@
+//! The true state of the simulated site.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use sky::{Moment, Site, Sky};
+
+use crate::accessories::{CoverModel, WheelModel};
+use crate::mount::MountModel;
+use crate::{SimFault, Truth};
+
+pub(crate) struct World {
+    pub site: Site,
+    pub now: Moment,
+    began: Moment,
+    pub faults: BTreeSet<SimFault>,
+    pub mount: MountModel,
+    pub wheel: WheelModel,
+    pub cover: CoverModel,
+    pub last_weather_report: Moment,
+}
+
+impl World {
+    pub fn new(site: Site, now: Moment, seed: u64) -> Self {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self {
+            site,
+            now,
+            began: now,
+            faults: BTreeSet::new(),
+            mount: MountModel::new(site, &mut random),
+            wheel: WheelModel::default(),
+            cover: CoverModel::default(),
+            last_weather_report: now,
+        }
+    }
+
+    pub fn advance(&mut self, now: Moment) {
+        self.now = now;
+        self.mount.advance(now.elapsed);
+        if !self.has(SimFault::WeatherSilent) {
+            self.last_weather_report = now;
+        }
+    }
+
+    pub fn has(&self, fault: SimFault) -> bool {
+        self.faults.contains(&fault)
+    }
+
+    /// The sky takes no notice when the computer's clock is stepped.
+    pub fn true_utc(&self) -> Timestamp {
+        let since: Duration = self.now.elapsed.saturating_sub(self.began.elapsed);
+        self.began.utc.checked_add(since).unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn set_fault(&mut self, fault: SimFault, on: bool) {
+        let changed = if on { self.faults.insert(fault) } else { self.faults.remove(&fault) };
+        match fault {
+            SimFault::CoverClosed => self.cover = CoverModel::at_rest(!on),
+            _ if changed => self.mount.feel(fault, on, self.now.elapsed),
+            _ => {}
+        }
+    }
+
+    pub fn truth(&self) -> Truth {
+        let now = self.now.elapsed;
+        let axes = self.mount.true_axes(now);
+        let place = axes.place(self.site.latitude());
+        let sky = Sky::at(self.site, self.true_utc());
+        let position = sky.j2000(sky.equatorial(place));
+        Truth {
+            ra_hours: position.ra_hours(),
+            dec_degrees: position.dec_degrees(),
+            altitude_degrees: place.horizontal(self.site).altitude_degrees,
+            hour_angle_hours: place.hour_angle_hours(),
+            pier_side: axes.pier_side().name(),
+            parked: self.mount.is_truly_parked(),
+            tracking: self.mount.is_truly_tracking(),
+            slewing: self.mount.is_truly_slewing(),
+            slews: self.mount.moves_begun,
+            cover: self.cover.state(now).name(),
+            filter: self.wheel.filter(now),
+            faults: self.faults.iter().copied().collect(),
+        }
+    }
+}

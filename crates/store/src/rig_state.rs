@@ -1,0 +1,75 @@
+//! The rig's storage port, on SQLite.
+
+use async_trait::async_trait;
+use rig::{Agent, AgentId, Change, JournalQuery, Numbered, Saved, Storage, StorageError};
+use rusqlite::Connection;
+
+use crate::{Error, Store, get_state, journal, parsed, put_state};
+
+const MOUNT: &str = "mount";
+const HALTED: &str = "halted";
+
+impl Store {
+    pub fn load(&self) -> Result<Saved, Error> {
+        let reader = self.reader.lock();
+        let mut select = reader.prepare(
+            "SELECT id, name, key_fingerprint, added, grant_json, memory_json FROM agents ORDER BY rowid",
+        )?;
+        let agents = select.query_map([], |row| row.try_into())?.map(|row| {
+            let (id, name, key_fingerprint, added, grant, memory): (
+                String,
+                String,
+                String,
+                String,
+                String,
+                Option<String>,
+            ) = row?;
+            let agent = Agent {
+                id: AgentId(id),
+                name,
+                key_fingerprint,
+                grant: serde_json::from_str(&grant)?,
+                added: parsed(&added)?,
+            };
+            Ok((agent, memory.map(|memory| serde_json::from_str(&memory)).transpose()?.unwrap_or_default()))
+        });
+        Ok(Saved {
+            agents: agents.collect::<Result<_, Error>>()?,
+            mount: get_state(&reader, MOUNT)?.unwrap_or_default(),
+            halted: get_state(&reader, HALTED)?.unwrap_or_default(),
+        })
+    }
+}
+
+#[async_trait]
+impl Storage for Store {
+    async fn commit(&self, changes: Vec<Change>) -> Result<(), StorageError> {
+        Ok(self
+            .write(|connection| changes.into_iter().try_for_each(|change| apply(connection, change)))
+            .await?)
+    }
+
+    async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
+        let reader = self.reader.clone();
+        Ok(tokio::task::spawn_blocking(move || journal::page(&reader.lock(), query))
+            .await
+            .map_err(Error::from)??)
+    }
+}
+
+fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
+    match change {
+        Change::Entry(entry) => return journal::append(connection, entry),
+        Change::Mount(memory) => return put_state(connection, MOUNT, &memory),
+        Change::Halted(halted) => return put_state(connection, HALTED, &halted),
+        Change::Agent(Agent { id, name, key_fingerprint, grant, added }) => connection.execute(
+            "INSERT INTO agents VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT (id) DO UPDATE SET grant_json = excluded.grant_json",
+            (id.0, name, key_fingerprint, added.to_string(), serde_json::to_string(&grant)?),
+        )?,
+        Change::AgentMemory(id, memory) => {
+            connection.execute("UPDATE agents SET memory_json = ? WHERE id = ?", (serde_json::to_string(&memory)?, id.0))?
+        }
+        Change::AgentRevoked(id) => connection.execute("DELETE FROM agents WHERE id = ?", [id.0])?,
+    };
+    Ok(())
+}
