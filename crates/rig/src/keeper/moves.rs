@@ -32,6 +32,7 @@ impl Task {
             return Ok(());
         }
         let mount = conditions.mount(settings).map_err(refused)?;
+        self.halt_reminders = None;
         let result = match movement {
             Move::Slew(target) => self.slew(target, &mount).await,
             Move::Unpark => self.unpark().await,

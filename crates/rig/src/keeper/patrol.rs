@@ -146,6 +146,9 @@ impl Task {
 
     async fn keep_limits(&mut self, mount: &Sighting) {
         let follows_sky = self.drift.observe(mount);
+        if let Some(follows_sky) = follows_sky {
+            self.follow_up_halt(follows_sky).await;
+        }
         if follows_sky == Some(false) || mount.state.parked {
             self.parked_as_last_resort = false;
         }

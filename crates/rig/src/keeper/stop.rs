@@ -14,6 +14,7 @@ const STOP_ROUNDS: usize = 8;
 const STOP_ROUND_LIMIT: Duration = Duration::from_millis(1500);
 /// Longer than a driver's poll, for which an aborted mount can look still before it tracks again.
 const STILL_TIME: Duration = Duration::from_millis(1500);
+const HALT_REMINDERS: u32 = 2;
 const STILL_DEGREES: f64 = 0.02;
 /// Two of these fit within the look-ahead of the tracking limits.
 const TRACKING_STOP_LIMIT: Duration = Duration::from_secs(20);
@@ -34,6 +35,7 @@ impl Task {
             self.vouch_for_unbroken_move(&mount);
         }
         let stopped = self.come_to_rest().await;
+        (self.drift, self.halt_reminders) = (Drift::default(), Some(0));
         let out_of_reach = stopped.is_err() && self.keeper.sighting().is_err();
         self.keeper.0.state.send_modify(|state| match out_of_reach {
             true => state.stop_owed = state.stops_asked == asked,
@@ -64,6 +66,23 @@ impl Task {
             self.keeper.sighting().map_err(|silence| silence.to_string())?;
         }
         Err("it still reports motion".into())
+    }
+
+    /// Tracking is too slow to show within a stop, so the patrol follows a halt up.
+    pub async fn follow_up_halt(&mut self, follows_sky: bool) {
+        match self.halt_reminders.take() {
+            Some(sent) if follows_sky && sent < HALT_REMINDERS => {
+                self.send_stops().await;
+                (self.drift, self.halt_reminders) = (Drift::default(), Some(sent + 1));
+            }
+            Some(_) if follows_sky => {
+                self.write(
+                    Kind::Alert,
+                    "The mount says that it has stopped, but still follows the sky. Check it now.".into(),
+                );
+            }
+            _ => {}
+        }
     }
 
     /// Either may be rejected by a mount that is already still, so only readings are believed.

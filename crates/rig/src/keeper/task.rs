@@ -29,6 +29,9 @@ pub(super) struct Task {
     pub drift: Drift,
     /// Parking was tried for a mount that would not stop tracking, and is not to be tried again.
     pub parked_as_last_resort: bool,
+    /// Stops sent again since the last halt, to a mount that only claimed to obey it. None once the
+    /// mount is known to be still, or has been told to move.
+    pub halt_reminders: Option<u32>,
     pub repeats: Repeats<&'static str, Entry>,
 }
 
@@ -41,6 +44,7 @@ impl Task {
             reported_silent: false,
             drift: Drift::default(),
             parked_as_last_resort: false,
+            halt_reminders: None,
             repeats: Repeats::default(),
         }
     }

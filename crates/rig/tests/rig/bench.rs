@@ -1,0 +1,301 @@
+//! A rig on the simulator and the virtual clock, with a disk and a mount cable that tests can pull.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use devices::{Clock, Device, Fault, Identity, Mount, MountCommand, MountState, Reading};
+use parking_lot::Mutex;
+use rig::{
+    AgentId, Change, Entry, Gear, GrantChange, JournalQuery, Kind, Numbered, OwnerAction, Reply, Rig, Saved,
+    Settings, Status, Storage, StorageError,
+};
+use serde_json::{Value, json};
+use sim::{SimFault, Simulator, Truth};
+use sky::{J2000, Local, Site, Sky};
+use tokio::sync::watch;
+use trust::{Level, Tool};
+
+/// An hour and a half after dusk at the test site.
+pub const NIGHT: &str = "2027-01-02T03:00:00Z";
+pub const NOON: &str = "2027-06-21T19:20:00Z";
+pub const MILLISECOND: Duration = Duration::from_millis(1);
+pub const SECOND: Duration = Duration::from_secs(1);
+pub const MINUTE: Duration = Duration::from_secs(60);
+
+pub fn settings() -> Settings {
+    Settings::new("Test rig", Site::new(45.0, -110.0, 1200.0).unwrap())
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum DiskState {
+    #[default]
+    Working,
+    Full,
+    Stalled,
+}
+
+#[derive(Default)]
+pub struct Disk {
+    pub state: watch::Sender<DiskState>,
+    saved: Mutex<Saved>,
+    pub entries: Mutex<Vec<Entry>>,
+}
+
+/// One life of the daemon's hold on the disk and the mount.
+struct Cables {
+    disk: Arc<Disk>,
+    mount: Arc<dyn Mount>,
+    /// Each command, with the text of the last journal entry on disk when it went out.
+    sent: Mutex<Vec<(MountCommand, String)>>,
+    pulled: AtomicBool,
+}
+
+#[async_trait]
+impl Storage for Cables {
+    async fn commit(&self, changes: Vec<Change>) -> Result<(), StorageError> {
+        let state =
+            *self.disk.state.subscribe().wait_for(|state| *state != DiskState::Stalled).await.unwrap();
+        if state == DiskState::Full || self.pulled.load(Ordering::Relaxed) {
+            return Err(StorageError("no space left on device".into()));
+        }
+        let mut saved = self.disk.saved.lock();
+        for change in changes {
+            match change {
+                Change::Entry(entry) => self.disk.entries.lock().push(entry),
+                Change::Agent(agent) => match saved.agents.iter_mut().find(|(kept, _)| kept.id == agent.id) {
+                    Some((kept, _)) => *kept = agent,
+                    None => saved.agents.push((agent, Default::default())),
+                },
+                Change::AgentMemory(id, memory) => {
+                    saved
+                        .agents
+                        .iter_mut()
+                        .filter(|(kept, _)| kept.id == id)
+                        .for_each(|(_, kept)| *kept = memory.clone());
+                }
+                Change::AgentRevoked(id) => saved.agents.retain(|(kept, _)| kept.id != id),
+                Change::Mount(memory) => saved.mount = memory,
+                Change::Halted(halted) => saved.halted = halted,
+            }
+        }
+        Ok(())
+    }
+
+    async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
+        let entries = self.disk.entries.lock();
+        let numbered = entries
+            .iter()
+            .cloned()
+            .enumerate()
+            .map(|(index, entry)| Numbered { id: index as i64 + 1, entry });
+        let wanted = |each: &Numbered| {
+            query.before.is_none_or(|before| each.id < before)
+                && query.night.is_none_or(|night| each.entry.night == night)
+                && (each.entry.notice || !query.notices_only)
+        };
+        Ok(numbered.rev().filter(wanted).take(query.limit).collect())
+    }
+}
+
+impl Device<MountState> for Cables {
+    fn identity(&self) -> Identity {
+        self.mount.identity()
+    }
+
+    fn read(&self) -> Reading<MountState> {
+        if self.pulled.load(Ordering::Relaxed) { Err(Fault::new("unplugged")) } else { self.mount.read() }
+    }
+}
+
+#[async_trait]
+impl Mount for Cables {
+    async fn send(&self, command: MountCommand) -> Result<(), Fault> {
+        if self.pulled.load(Ordering::Relaxed) {
+            return Err(Fault::new("unplugged"));
+        }
+        let last_entry = self.disk.entries.lock().last().map(|entry| entry.text.clone());
+        self.sent.lock().push((command, last_entry.unwrap_or_default()));
+        self.mount.send(command).await
+    }
+}
+
+pub struct Bench {
+    pub rig: Arc<Rig>,
+    pub sim: Simulator,
+    pub clock: Clock,
+    pub disk: Arc<Disk>,
+    cables: Arc<Cables>,
+}
+
+impl Bench {
+    pub async fn parked() -> Self {
+        Self::with(settings(), NIGHT).await
+    }
+
+    pub async fn unparked() -> Self {
+        Self::parked().await.unpark().await
+    }
+
+    pub async fn with(settings: Settings, start: &str) -> Self {
+        let clock = Clock::starting_at(start.parse().unwrap(), 1.0);
+        let sim = Simulator::new(clock.clone(), settings.site, 1);
+        Self::boot(settings, sim, clock, Arc::default()).await
+    }
+
+    /// The daemon dies without a word, and starts again after `gap`. The hardware carries on.
+    pub async fn crash_for(self, gap: Duration) -> Self {
+        self.pass(MILLISECOND).await;
+        self.cables.pulled.store(true, Ordering::Relaxed);
+        self.pass(gap).await;
+        Self::boot(self.rig.settings().clone(), self.sim, self.clock, self.disk).await
+    }
+
+    async fn boot(settings: Settings, sim: Simulator, clock: Clock, disk: Arc<Disk>) -> Self {
+        let cables = Arc::new(Cables {
+            disk: disk.clone(),
+            mount: sim.mount(),
+            sent: Mutex::default(),
+            pulled: false.into(),
+        });
+        let gear = Gear {
+            mount: Some(cables.clone()),
+            filter_wheel: Some(sim.filter_wheel()),
+            cover: Some(sim.cover()),
+            roof: Some(sim.roof()),
+            weather: Some(sim.weather()),
+        };
+        let saved = disk.saved.lock().clone();
+        let rig = Rig::start(settings, gear, clock.clone(), cables.clone(), saved);
+        rig.ready().await;
+        Self { rig, sim, clock, disk, cables }
+    }
+
+    pub async fn unpark(self) -> Self {
+        assert_eq!(self.owner("unpark", json!({})).await.status, Status::Done);
+        self
+    }
+
+    pub async fn pass(&self, time: Duration) {
+        self.clock.sleep(time).await;
+    }
+
+    pub async fn agent(&self, name: &str, level: Level) -> AgentId {
+        let id = self.rig.add_agent(name).await.unwrap().agent.id;
+        self.dial(&id, level).await;
+        id
+    }
+
+    pub async fn dial(&self, agent: &AgentId, level: Level) {
+        self.rig
+            .change_grant(agent, GrantChange { trust: Some(level), ..GrantChange::default() })
+            .await
+            .unwrap();
+    }
+
+    pub async fn call(&self, agent: &AgentId, tool: Tool, arguments: Value) -> Value {
+        let answer = self.rig.call(agent, tool, arguments.as_object().unwrap().clone().into()).await;
+        assert_eq!(
+            answer.is_refusal,
+            answer.body["status"] == "refused"
+                && answer.body["code"].is_string()
+                && tool != Tool::GetApprovalStatus
+        );
+        answer.body
+    }
+
+    /// The refusal's code, or else the status.
+    pub async fn verdict(&self, agent: &AgentId, tool: Tool, arguments: Value) -> String {
+        let reply = self.call(agent, tool, arguments).await;
+        reply["code"].as_str().or(reply["status"].as_str()).unwrap().to_owned()
+    }
+
+    /// The id of the request that a slew to `target` files.
+    pub async fn ask(&self, agent: &AgentId, target: &str) -> String {
+        let reply =
+            self.call(agent, Tool::SlewToTarget, json!({"target": target, "reason": "a fine sight"})).await;
+        assert_eq!(reply["status"], "waiting", "{reply}");
+        reply["request_id"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn request_status(&self, agent: &AgentId) -> Value {
+        self.call(agent, Tool::GetApprovalStatus, json!({})).await
+    }
+
+    pub async fn owner(&self, action: &str, arguments: Value) -> Reply {
+        self.rig.act(OwnerAction::named(action).unwrap(), arguments.as_object().unwrap().clone().into()).await
+    }
+
+    /// The owner's action, run to its end. Gives how it ended, or why it was refused.
+    pub async fn run(&self, action: &str, arguments: Value) -> String {
+        let reply = self.owner(action, arguments).await;
+        if reply.status != Status::Started {
+            return reply.message;
+        }
+        self.finish().await
+    }
+
+    pub async fn finish(&self) -> String {
+        for _ in 0..3600 {
+            let status = self.rig.status();
+            if status.running.is_empty() {
+                return status.last_action.unwrap().message;
+            }
+            self.pass(SECOND).await;
+        }
+        panic!("still running after an hour");
+    }
+
+    /// Slews to the point now at this hour angle and declination.
+    pub async fn track(&self, hour_angle_hours: f64, dec_degrees: f64) {
+        let ending = self.run("slew_to_target", self.place(hour_angle_hours, dec_degrees)).await;
+        assert!(ending.starts_with("The mount arrived"), "{ending}");
+    }
+
+    pub fn place(&self, hour_angle_hours: f64, dec_degrees: f64) -> Value {
+        let sky = Sky::at(self.rig.settings().site, self.clock.now().utc);
+        let position = sky.j2000(sky.equatorial(Local::new(hour_angle_hours, dec_degrees).unwrap()));
+        json!({"ra_hours": position.ra_hours(), "dec_degrees": position.dec_degrees()})
+    }
+
+    pub fn truth(&self) -> Truth {
+        self.sim.truth()
+    }
+
+    pub fn degrees_from(&self, target: &str) -> f64 {
+        let truth = self.truth();
+        J2000::new(truth.ra_hours, truth.dec_degrees)
+            .unwrap()
+            .separation_degrees(sky::find_target(target).unwrap().position)
+    }
+
+    pub fn fault(&self, fault: SimFault, on: bool) {
+        self.sim.set_fault(fault, on);
+    }
+
+    pub async fn blip(&self, fault: SimFault, lasting: Duration) {
+        self.fault(fault, true);
+        self.pass(lasting).await;
+        self.fault(fault, false);
+    }
+
+    pub fn sent(&self) -> Vec<(MountCommand, String)> {
+        self.cables.sent.lock().clone()
+    }
+
+    /// Oldest first.
+    pub async fn entries(&self, kind: Kind) -> Vec<Entry> {
+        let all =
+            self.rig.journal(JournalQuery { limit: usize::MAX, ..JournalQuery::default() }).await.unwrap();
+        all.into_iter().rev().map(|numbered| numbered.entry).filter(|entry| entry.kind == kind).collect()
+    }
+
+    pub async fn texts(&self, kind: Kind) -> Vec<String> {
+        self.entries(kind).await.into_iter().map(|entry| entry.text).collect()
+    }
+
+    pub async fn alerted(&self, words: &str) -> bool {
+        self.texts(Kind::Alert).await.iter().any(|text| text.contains(words))
+    }
+}

@@ -1,0 +1,109 @@
+use rig::{Kind, Status};
+use serde_json::json;
+use sim::SimFault;
+use trust::{Code, Level, Tool};
+
+use crate::bench::{Bench, MILLISECOND, MINUTE, SECOND};
+
+async fn tracking() -> Bench {
+    let bench = Bench::unparked().await;
+    bench.track(-3.0, 20.0).await;
+    bench
+}
+
+async fn slew_code(bench: &Bench) -> Option<Code> {
+    bench.owner("slew_to_target", json!({"target": "M45"})).await.code
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_loss_of_power_makes_the_position_unknown_until_a_home_on_sensors() {
+    let bench = tracking().await;
+    bench.blip(SimFault::PowerLoss, MILLISECOND).await;
+    assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming));
+    assert_eq!(bench.rig.status().mount.dec_degrees, None);
+
+    let bench = bench.crash_for(MINUTE).await;
+    assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming));
+    assert_eq!(bench.owner("park", json!({})).await.code, Some(Code::NeedsHoming));
+    assert!(bench.truth().slews == 1 && bench.alerted("its position is unknown").await);
+
+    let agent = bench.agent("Pilot", Level::Autopilot).await;
+    assert_eq!(bench.verdict(&agent, Tool::Home, json!({})).await, "started");
+    assert_eq!(bench.finish().await, "The mount is at home.");
+    bench.run("slew_to_target", json!({"target": "M45"})).await;
+    assert!(bench.degrees_from("M45") < 0.1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_owners_word_ends_an_unknown_position() {
+    let bench = tracking().await;
+    bench.blip(SimFault::PowerLoss, SECOND).await;
+    assert_eq!(bench.owner("confirm_position", json!({})).await.status, Status::Done);
+    assert!(bench.texts(Kind::Action).await.last().unwrap().contains("confirmed"));
+    assert_eq!(slew_code(&bench.crash_for(MINUTE).await).await, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_power_cut_that_takes_the_computer_too_is_noticed_on_starting() {
+    let bench = tracking().await;
+    let sim = bench.sim.clone();
+    let cut = async {
+        tokio::time::sleep(SECOND).await;
+        sim.set_fault(SimFault::PowerLoss, true);
+        sim.set_fault(SimFault::PowerLoss, false);
+    };
+    let (bench, ()) = tokio::join!(bench.crash_for(MINUTE), cut);
+    assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_mount_that_comes_back_where_it_should_be_keeps_its_position() {
+    let bench = tracking().await;
+    bench.blip(SimFault::LinkLoss, MINUTE * 40).await;
+    let bench = bench.crash_for(MINUTE * 40).await;
+    assert!(bench.truth().tracking && bench.alerted("not answering").await);
+    assert_eq!(bench.run("park", json!({})).await, "The mount is parked.");
+    bench.blip(SimFault::PowerLoss, MINUTE * 10).await;
+    assert_eq!(slew_code(&bench.unpark().await).await, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_link_lost_in_mid_slew_ends_in_a_known_still_mount_with_nothing_resent() {
+    for outage in [SECOND * 2, MINUTE] {
+        let bench = Bench::unparked().await;
+        slew_code(&bench).await;
+        bench.pass(SECOND * 3).await;
+        bench.blip(SimFault::LinkLoss, outage).await;
+        bench.pass(MINUTE).await;
+        assert!(bench.finish().await.contains("not answering"));
+        let (truth, mount) = (bench.truth(), bench.rig.status().mount);
+        assert_eq!(
+            (truth.slews, truth.slewing, truth.tracking, mount.position_unknown),
+            (1, false, false, false)
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn power_lost_in_mid_move_is_never_explained_away() {
+    for (action, arguments) in
+        [("slew_to_target", json!({"target": "M31"})), ("home", json!({})), ("park", json!({}))]
+    {
+        let bench = tracking().await;
+        bench.owner(action, arguments).await;
+        bench.pass(SECOND * 5).await;
+        bench.blip(SimFault::PowerLoss, MILLISECOND).await;
+        bench.finish().await;
+        assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming), "{action}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_jump_of_the_computers_clock_is_reported_and_never_pushed_to_a_ticking_mount() {
+    let bench = tracking().await;
+    bench.clock.step_utc(3600);
+    bench.pass(SECOND * 5).await;
+    assert!(bench.alerted("clock jumped by +3600 s").await);
+    assert_eq!(slew_code(&bench).await, Some(Code::MountClock));
+    assert!(!bench.sent().iter().any(|(command, _)| matches!(command, devices::MountCommand::SetClock(_))));
+}
