@@ -3,7 +3,9 @@
 //! Real drivers and the simulator implement the same traits, so the rig cannot tell them apart.
 
 mod axes;
+mod camera;
 mod clock;
+mod focuser;
 mod mount;
 mod reading;
 mod shutter;
@@ -11,7 +13,9 @@ mod weather;
 mod wheel;
 
 pub use axes::{Axes, MountKind, PierSide};
+pub use camera::{Camera, CameraState, Exposure, Image};
 pub use clock::Clock;
+pub use focuser::{Focuser, FocuserState};
 pub use mount::{Homing, Mount, MountCommand, MountState};
 pub use reading::{Device, Fault, Identity, Reading, Stamped};
 pub use shutter::{Cover, Shutter};
