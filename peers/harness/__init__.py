@@ -1,0 +1,1 @@
+"""Starts the daemon and its real peers, for the Python tests and the benchmarks."""

@@ -1,0 +1,23 @@
+"""Bounded waits."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+Reading = TypeVar("Reading")
+
+# Generous: INDI's simulators run in real time, on a machine that may be busy.
+PATIENCE_SECONDS = 120.0
+POLL_SECONDS = 0.05
+
+
+def until(
+    read: Callable[[], Reading], accept: Callable[[Reading], object] = bool
+) -> Reading:
+    """Reads until the reading is accepted, and returns it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not accept(reading := read()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting; the last reading was {reading!r}")
+        time.sleep(POLL_SECONDS)
+    return reading
