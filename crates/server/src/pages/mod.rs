@@ -1,9 +1,35 @@
-//! The web app.
+//! The web app: pages rendered here, kept live by the scripts in `assets`, and changed only through
+//! the owner API.
+//!
+//! A page is a file whose handler ends in [`layout::page`], a route below, and an entry in `SECTIONS`.
+
+mod agent;
+mod agents;
+mod assets;
+mod bell;
+mod entrance;
+mod journal;
+mod layout;
+mod parts;
+mod requests;
+mod rig_page;
 
 use axum::Router;
+use axum::response::Redirect;
+use axum::routing::get;
 
 use crate::Shared;
 
+const SECTIONS: &[layout::Section] = &[rig_page::SECTION, journal::SECTION, agents::SECTION];
+
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
+        .route(rig_page::SECTION.path, get(rig_page::show))
+        .route(journal::SECTION.path, get(journal::show))
+        .route(agents::SECTION.path, get(agents::show))
+        .route("/settings/agents/{id}", get(agent::show))
+        .route("/settings", get(async || Redirect::to(agents::SECTION.path)))
+        .route("/claim", get(entrance::claim))
+        .route("/sign-in", get(entrance::sign_in))
+        .route("/assets/{version}/{name}", get(assets::serve))
 }

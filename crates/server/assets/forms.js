@@ -1,0 +1,67 @@
+// Sends forms to the owner API as JSON.
+//
+// `data-method` on a form replaces POST, and `data-then` is where to go once it succeeds.
+// `data-json` on the button that was pressed is added to the fields.
+
+/**
+ * @typedef {object} Answer
+ * @property {boolean} ok The rig did what was asked.
+ * @property {string} [message]
+ * @property {string} [status]
+ * @property {{ state: string, message: string }} [action] How an approved move is going.
+ * @property {string} [id]
+ * @property {string} [name]
+ * @property {string} [key]
+ */
+
+/** Longer than the rig keeps any call waiting. */
+const PATIENCE_MS = 30_000;
+/** If Halt is not getting through, the owner needs to know while there is time to act. */
+const HALT_PATIENCE_MS = 5000;
+
+/** @param {(form: HTMLFormElement, answer: Answer) => void} report Given what the form did not show itself. */
+export function sendForms(report = () => {}) {
+  document.addEventListener("submit", async (event) => {
+    const { target: form, submitter: button } = event;
+    if (!(form instanceof HTMLFormElement) || form.method !== "post") return;
+    event.preventDefault();
+    const isHalt = button?.id === "halt";
+    if (button?.hasAttribute("aria-busy") && !isHalt) return;
+
+    const slot = form.querySelector("output");
+    slot?.replaceChildren();
+    button?.setAttribute("aria-busy", "true");
+    const body = { ...Object.fromEntries(new FormData(form)), ...JSON.parse(button?.dataset.json ?? "{}") };
+    const answer = await send(form, body, isHalt);
+    button?.removeAttribute("aria-busy");
+
+    if (answer.ok && form.dataset.then) location.replace(form.dataset.then);
+    else if (!answer.ok && slot) slot.textContent = answer.message ?? "";
+    else report(form, answer);
+  });
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {object} body
+ * @param {boolean} isHalt
+ * @returns {Promise<Answer>}
+ */
+async function send(form, body, isHalt) {
+  try {
+    const response = await fetch(form.action, {
+      method: form.dataset.method ?? "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+      priority: "high",
+      signal: AbortSignal.timeout(isHalt ? HALT_PATIENCE_MS : PATIENCE_MS),
+    });
+    const reply = response.status === 204 ? {} : await response.json();
+    return { ...reply, ok: response.ok && reply.status !== "refused" };
+  } catch {
+    const message = isHalt
+      ? "Halt may not have reached the rig. Press it again, or stop the mount at the telescope."
+      : "The rig did not answer, so this may or may not have reached it.";
+    return { ok: false, message };
+  }
+}

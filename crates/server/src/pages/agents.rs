@@ -1,0 +1,117 @@
+//! Settings → Agents: the list, and adding one.
+
+use axum::extract::State;
+use maud::{Markup, html};
+use rig::AgentView;
+use trust::Level;
+
+use super::layout::{self, Page, Section};
+use super::parts::{date_and_time, panel, refusal_slot};
+use crate::Shared;
+
+pub(super) const SECTION: Section = Section {
+    label: "Settings",
+    path: "/settings/agents",
+    icon: "M3 7h10m4 0h4M3 17h4m4 0h10M13 4h4v6h-4zM7 14h4v6H7z",
+};
+
+/// A client, where its snippet goes, and the snippet. The script fills in `$URL` and `$KEY`. The
+/// agent's name is left out, as no one way of escaping it suits every shell and file.
+const SNIPPETS: [(&str, &str, &str); 4] = [
+    (
+        "Claude Code",
+        "Run this in a terminal.",
+        r#"claude mcp add --transport http --scope user nightwarden "$URL" --header "Authorization: Bearer $KEY""#,
+    ),
+    (
+        "Cursor",
+        "Merge this into ~/.cursor/mcp.json.",
+        r#"{
+  "mcpServers": {
+    "nightwarden": {
+      "url": "$URL",
+      "headers": { "Authorization": "Bearer $KEY" }
+    }
+  }
+}"#,
+    ),
+    (
+        "Codex",
+        "Add this to ~/.codex/config.toml.",
+        r#"[mcp_servers.nightwarden]
+url = "$URL"
+http_headers = { "Authorization" = "Bearer $KEY" }"#,
+    ),
+    (
+        "Gemini CLI",
+        "Run this in a terminal.",
+        r#"gemini mcp add --transport http --scope user --header "Authorization: Bearer $KEY" nightwarden "$URL""#,
+    ),
+];
+
+pub(super) async fn show(State(app): State<Shared>) -> Page {
+    let agents = app.rig.agents();
+    let content = html! {
+        div { p.hint { "Settings" } h1 { "Agents" } }
+        (new_key())
+        #agents.panel {
+            @if agents.is_empty() { p.hint { "No agent has a key yet. Add one to let an AI assistant see the rig." } }
+            @else { ul.rows { @for agent in &agents { (row(agent)) } } }
+        }
+        (panel("add", "Add an agent", html! {
+            form #add-agent method="post" action="/api/agents" {
+                label { "Name" input name="name" required autocomplete="off" placeholder="Claude on the laptop"; }
+                p.hint { "It starts at " (Level::default().label()) ". The name appears on its cards and in the journal." }
+                (refusal_slot())
+                button.primary { "Add agent" }
+            }
+        }))
+        form method="post" action="/api/logout" data-then="/sign-in" { button { "Sign out" } }
+    };
+    layout::page(&app, &SECTION, "Agents", content).await
+}
+
+fn row(agent: &AgentView) -> Markup {
+    html! {
+        li id={ "agent-" (agent.id.0) } {
+            a.row-link href={ (SECTION.path) "/" (agent.id.0) } {
+                span.spread { strong { bdi { (agent.name) } } span.tag { (agent.trust.label()) } }
+                span.hint { (last_call(agent)) }
+            }
+        }
+    }
+}
+
+pub(super) fn last_call(agent: &AgentView) -> Markup {
+    html! {
+        @if let Some(time) = agent.last_call_utc { "Last call " (date_and_time(time)) }
+        @else { "No call since the rig started" }
+    }
+}
+
+/// Filled in by the script, as the key is only ever in the answer to adding the agent.
+fn new_key() -> Markup {
+    html! {
+        section #new-key.panel hidden tabindex="-1" data-keep {
+            h2 { "The key for " bdi #new-name {} }
+            p.warn { "Copy it now. The rig keeps only its hash, and cannot show it again." }
+            (copyable("the key", "$KEY"))
+            p #loopback.hint { "These snippets use this page's address, which works only on the rig's own computer." }
+            div {
+                @for (index, (client, place, snippet)) in SNIPPETS.into_iter().enumerate() {
+                    details name="client" open[index == 0] {
+                        summary { (client) }
+                        .stack { p.hint { (place) } (copyable(&format!("the snippet for {client}"), snippet)) }
+                    }
+                }
+            }
+            a #new-agent.button.primary href=(SECTION.path) { "Set its trust" }
+        }
+    }
+}
+
+fn copyable(what: &str, template: &str) -> Markup {
+    html! {
+        .copyable { pre data-template=(template) {} button data-copy aria-label={ "Copy " (what) } { "Copy" } }
+    }
+}

@@ -1,0 +1,67 @@
+//! Pieces that several pages use.
+
+use jiff::Timestamp;
+use maud::{Markup, Render, html};
+use rig::Entry;
+
+/// The script sends every `post` form as JSON: its fields, and the `data-json` of the button pressed.
+pub(super) fn action_form(action: &str, content: Markup) -> Markup {
+    html! { form method="post" action={ "/api/actions/" (action) } { (content) } }
+}
+
+/// Where a form's refusal is shown. A form without one gets a toast.
+pub(super) fn refusal_slot() -> Markup {
+    html! { output.refusal data-keep {} }
+}
+
+pub(super) fn panel(id: &str, heading: &str, content: Markup) -> Markup {
+    html! { section.panel id=(id) { h2 { (heading) } (content) } }
+}
+
+/// A row of a `dl.facts`.
+pub(super) fn fact(label: &str, value: impl Render) -> Markup {
+    html! { div { dt { (label) } dd { (value) } } }
+}
+
+pub(super) fn icon(outline: &str) -> Markup {
+    html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
+}
+
+/// The script rewrites these in the browser's time zone.
+pub(super) fn time_of_day(time: Timestamp) -> Markup {
+    html! { time datetime=(format!("{time:.0}")) data-local="time" { (time.strftime("%H:%M:%S UTC")) } }
+}
+
+pub(super) fn date_and_time(time: Timestamp) -> Markup {
+    html! { time datetime=(format!("{time:.0}")) data-local="date" { (time.strftime("%F %H:%M:%S UTC")) } }
+}
+
+/// Keeps words that the rig cannot vouch for apart from its own. None is the owner.
+pub(super) fn quoted(agent: Option<&str>, words: &str) -> Markup {
+    html! {
+        figure.quoted {
+            figcaption {
+                @if let Some(agent) = agent { "In the words of " bdi { (agent) } ", not checked by the rig" }
+                @else { "In your words" }
+            }
+            blockquote dir="auto" { (words) }
+        }
+    }
+}
+
+pub(super) fn entry_text(entry: &Entry) -> Markup {
+    html! {
+        p { (entry.text) }
+        @match entry.repeats {
+            0 => {}
+            1 => p.hint { "Repeated once more." },
+            repeats => p.hint { "Repeated " (repeats) " more times." },
+        }
+        @if let Some(reason) = &entry.reason { (quoted(entry.agent.as_deref(), reason)) }
+    }
+}
+
+pub(super) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,85 @@
+//! Requests that wait for the owner, as cards and as rows in the bell.
+
+use std::time::Duration;
+
+use maud::{Markup, html};
+use rig::Card;
+use trust::spoken;
+
+use super::parts::{fact, quoted};
+
+/// The script shows one at a time: how an answer went wrong, or else the oldest not put aside.
+pub(super) fn cards(requests: &[Card]) -> Markup {
+    html! {
+        section #outcome.sheet role="alertdialog" aria-labelledby="outcome-title" aria-describedby="outcome-text" tabindex="-1" data-keep {
+            .scrolls { h2 #outcome-title {} p #outcome-text {} }
+            footer { button data-close { "Close" } }
+        }
+        @for request in requests { (card(request, requests.len() - 1)) }
+    }
+}
+
+fn card(request: &Card, others: usize) -> Markup {
+    let id = format!("card-{}", request.id);
+    html! {
+        section.sheet.card id=(id) role="dialog" aria-labelledby={ (id) "-title" } tabindex="-1" {
+            .sheet-head {
+                div { (asker(request)) h2 id={ (id) "-title" } { (request.title) } }
+                button.quiet data-close { "Later" }
+            }
+            .scrolls tabindex="0" role="group" aria-label="Details" { (particulars(request)) }
+            footer {
+                p.hint.spread {
+                    span { (time_left(request)) }
+                    @if others > 0 { span { (others) " more waiting" } }
+                }
+                (answers(request, true))
+            }
+        }
+    }
+}
+
+pub(super) fn row(request: &Card) -> Markup {
+    html! {
+        li id={ "row-" (request.id) } {
+            (asker(request))
+            h3 { (request.title) }
+            details { summary { "Details · " (time_left(request)) } .stack { (particulars(request)) } }
+            (answers(request, false))
+        }
+    }
+}
+
+fn asker(request: &Card) -> Markup {
+    html! { p.asker { bdi { (request.agent) } " asks to" } }
+}
+
+fn particulars(request: &Card) -> Markup {
+    html! {
+        dl.facts { @for item in &request.facts { (fact(item.label, &item.value)) } }
+        @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
+        @else { p.hint { "It gave no reason." } }
+        p.hint { (request.why) " " (request.limits) }
+    }
+}
+
+fn time_left(request: &Card) -> String {
+    format!("Expires in {}", spoken(Duration::from_secs(request.expires_in_seconds)))
+}
+
+fn answers(request: &Card, with_note: bool) -> Markup {
+    let route = |answer| format!("/api/requests/{}/{answer}", request.id);
+    html! {
+        .answers {
+            form method="post" action=(route("deny")) data-answer {
+                @if with_note {
+                    input name="note" autocomplete="off" aria-label="Note for the agent, if you deny" placeholder="Note, if you deny (optional)";
+                }
+                button data-deliberate aria-disabled="true" { "Deny" }
+            }
+            form method="post" action=(route("approve")) data-answer {
+                button.primary data-deliberate aria-disabled="true" { "Approve" }
+            }
+        }
+    }
+}
