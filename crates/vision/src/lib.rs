@@ -1,1 +1,32 @@
 //! Frames: FITS, stars, HFR, previews and the focus curve.
+//!
+//! Everything here is a function of its input: the same frame gives the same numbers on any number of
+//! cores and with any instruction set. The pixel work blocks, so async callers move it off their runtime.
+
+/// Compiles a pixel kernel a second time for AVX2 and picks one at run time. NEON is baseline on aarch64.
+macro_rules! vectorized {
+    ($kernel:item) => {
+        #[multiversion::multiversion(targets("x86_64+avx2"))]
+        $kernel
+    };
+}
+
+mod bayer;
+mod buffer;
+mod despike;
+mod error;
+mod fits;
+pub mod focus;
+mod frame;
+mod header;
+mod preview;
+mod sky_level;
+mod stars;
+mod statistics;
+
+pub use bayer::Bayer;
+pub use error::FrameError;
+pub use frame::{Frame, MAX_PIXELS};
+pub use header::{FrameKind, Header, Position, RowOrder};
+pub use preview::{PREVIEW_MAX_BYTES, PREVIEW_SIDE, Preview, PreviewError, measure_and_preview, preview};
+pub use stars::{Measurement, Star, brightest_stars, measure};

@@ -1,0 +1,76 @@
+//! Takes hot pixels out of rows as they are read.
+//!
+//! Starlight falls on a pixel's neighbours both across and down. So a pixel is capped at a little above
+//! the brighter neighbour along whichever axis is darker, which also removes hot pairs, rows and columns.
+#![expect(clippy::indexing_slicing, reason = "every row of a plane has the same width")]
+
+use crate::buffer::Plane;
+use crate::sky_level::SkyLevel;
+
+/// Room above the neighbours, in standard deviations, so that noise and faint stars pass unchanged.
+const ALLOWANCE: f32 = 3.0;
+
+pub(crate) struct Despiked<'a> {
+    pub plane: Plane<'a, u16>,
+    /// How far off the neighbours are.
+    reach: usize,
+    /// For each pixel of an even row, and of an odd one.
+    allowances: [Vec<u16>; 2],
+}
+
+impl<'a> Despiked<'a> {
+    /// Compares each pixel with those that touch it, which spares the smallest stars.
+    pub fn new(plane: Plane<'a, u16>, sky: &SkyLevel) -> Self {
+        Self::with(plane, 1, sky.site_offsets.map(|offset| offset + ALLOWANCE * sky.sigma()))
+    }
+
+    /// Compares each pixel of a mosaic with its own colour, which spares the colours of stars.
+    pub fn by_colour(plane: Plane<'a, u16>, sky: &SkyLevel) -> Self {
+        Self::with(plane, 2, [ALLOWANCE * sky.sigma(); 4])
+    }
+
+    fn with(plane: Plane<'a, u16>, reach: usize, by_site: [f32; 4]) -> Self {
+        let allowances =
+            [0, 2].map(|row| (0..plane.width).map(|x| by_site[row + x % 2].ceil() as u16).collect());
+        Self { plane, reach, allowances }
+    }
+
+    pub fn row(&self, y: usize, into: &mut [u16]) {
+        let Self { plane, reach, .. } = *self;
+        let row = plane.row(y);
+        if plane.width.min(plane.height) <= 2 * reach {
+            return into.copy_from_slice(row);
+        }
+        // At an edge, the one neighbour stands for both.
+        let around = |at: usize, len: usize| {
+            let before = at.checked_sub(reach).unwrap_or(at + reach);
+            [before, if at + reach < len { at + reach } else { before }]
+        };
+        let [above, below] = around(y, plane.height).map(|y| plane.row(y));
+        let allowance = &self.allowances[y % 2];
+        let end = plane.width - reach;
+        let neighbours = [row, &row[2 * reach..], &above[reach..], &below[reach..]];
+        cap_row(&row[reach..], neighbours, &allowance[reach..], &mut into[reach..end]);
+        for x in (0..reach).chain(end..plane.width) {
+            let [left, right] = around(x, plane.width).map(|x| row[x]);
+            into[x] = cap(row[x], [left, right, above[x], below[x]], allowance[x]);
+        }
+    }
+}
+
+#[inline(always)]
+fn cap(pixel: u16, [left, right, above, below]: [u16; 4], allowance: u16) -> u16 {
+    pixel.min(left.max(right).min(above.max(below)).saturating_add(allowance))
+}
+
+vectorized! {
+    fn cap_row(row: &[u16], neighbours: [&[u16]; 4], allowance: &[u16], into: &mut [u16]) {
+        let len = into.len();
+        let [left, right, above, below] = neighbours;
+        let (left, right, above, below) = (&left[..len], &right[..len], &above[..len], &below[..len]);
+        let (row, allowance) = (&row[..len], &allowance[..len]);
+        for x in 0..len {
+            into[x] = cap(row[x], [left[x], right[x], above[x], below[x]], allowance[x]);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Tile-compressed pixels, as fpack and INDI write them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fitsio_pure::hdu::{Hdu, HduInfo};
+use fitsio_pure::image::ImageData;
+use fitsio_pure::tiled::read_tiled_image;
+
+use super::pixels::{Scaling, unsigned};
+use super::rescale::rescale;
+use super::{Source, Unit};
+use crate::FrameError;
+use crate::buffer::Buffer;
+use crate::frame::{Shape, Units};
+
+pub(super) fn unpack(
+    source: Source,
+    unit: &Unit,
+    shape: Shape,
+    scaling: Scaling,
+) -> Result<(Buffer<u16>, Units), FrameError> {
+    let hdu = Hdu::from_cards(unit.cards.0.clone(), 0, unit.data_start as usize).map_err(damaged)?;
+    check_tiling(&hdu.info)?;
+    let bytes = source.into_bytes()?;
+    // The decoders index by offsets that they find in the data, and a damaged file must stay an error.
+    let image = catch_unwind(AssertUnwindSafe(|| read_tiled_image(&bytes, &hdu)))
+        .map_err(|_| damaged("a tile is damaged"))?
+        .map_err(damaged)?;
+    drop(bytes);
+
+    let len = shape.len();
+    match (image, scaling.direct_units()) {
+        (ImageData::I16(values), Some(units)) if values.len() == len => {
+            let mut pixels: Vec<u16> = bytemuck::cast_vec(values);
+            pixels.iter_mut().for_each(|pixel| *pixel = unsigned(*pixel));
+            Ok((Buffer::Heap(pixels), units))
+        }
+        (ImageData::U8(values), _) => widen(&values, len, scaling, f64::from),
+        (ImageData::I16(values), _) => widen(&values, len, scaling, f64::from),
+        (ImageData::I32(values), _) => widen(&values, len, scaling, f64::from),
+        (ImageData::I64(values), _) => widen(&values, len, scaling, |value| value as f64),
+        (ImageData::F32(values), _) => widen(&values, len, scaling, f64::from),
+        (ImageData::F64(values), _) => widen(&values, len, scaling, f64::from),
+    }
+}
+
+fn damaged(cause: impl ToString) -> FrameError {
+    FrameError::Compression(cause.to_string())
+}
+
+/// The decoder would leave missing tiles black, and so take a header's word for any size.
+fn check_tiling(info: &HduInfo) -> Result<(), FrameError> {
+    let HduInfo::CompressedImage { znaxes, ztile, naxis2: held, blocksize, .. } = info else {
+        return Err(damaged("they are not in a binary table"));
+    };
+    if ztile.contains(&0) || *blocksize == 0 {
+        return Err(damaged("the header gives tiles or blocks no size"));
+    }
+    let claimed: usize = znaxes.iter().zip(ztile).map(|(axis, &tile)| axis.div_ceil(tile)).product();
+    if claimed != *held {
+        return Err(damaged(format!("the header claims {claimed} tiles, but the file holds {held}")));
+    }
+    Ok(())
+}
+
+fn widen<T: Copy + Sync>(
+    values: &[T],
+    len: usize,
+    scaling: Scaling,
+    to_f64: impl Fn(T) -> f64 + Sync,
+) -> Result<(Buffer<u16>, Units), FrameError> {
+    if values.len() != len {
+        return Err(damaged("the tiles do not fill the frame"));
+    }
+    rescale(len, scaling, |start, into| {
+        into.iter_mut().zip(values.split_at(start).1).for_each(|(into, &value)| *into = to_f64(value));
+        Ok(())
+    })
+}

@@ -1,0 +1,146 @@
+//! A picture from a camera, with what its header says.
+
+use std::fmt;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::buffer::{Buffer, Plane};
+use crate::sky_level::SkyLevel;
+use crate::{Bayer, FrameError, Header, RowOrder, fits};
+
+/// The most pixels that one plane of a frame may have.
+pub const MAX_PIXELS: u64 = 400_000_000;
+
+/// A frame of any source format, held at 16 bits a pixel.
+pub struct Frame {
+    shape: Shape,
+    /// One plane, or for colour three: red, the mean of the colours, blue.
+    pixels: Buffer<u16>,
+    header: Header,
+    pub(crate) units: Units,
+    pub(crate) sky: SkyLevel,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub width: usize,
+    pub height: usize,
+    pub planes: usize,
+}
+
+/// A held pixel stands for `zero + step * pixel` in the units of the file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Units {
+    pub zero: f64,
+    pub step: f64,
+}
+
+impl Shape {
+    pub fn new(width: u64, height: u64, planes: u64) -> Result<Self, FrameError> {
+        match (width.saturating_mul(height), planes) {
+            (0, _) | (_, 0) => Err(FrameError::NoImage),
+            (pixels, _) if pixels > MAX_PIXELS => Err(FrameError::TooLarge { width, height }),
+            (_, 1 | 3) => {
+                Ok(Self { width: width as usize, height: height as usize, planes: planes as usize })
+            }
+            _ => Err(FrameError::Planes(planes)),
+        }
+    }
+
+    pub fn len(self) -> usize {
+        self.width * self.height * self.planes
+    }
+
+    fn plane(self, pixels: &[u16], index: usize) -> Plane<'_, u16> {
+        let values = pixels.chunks(self.width * self.height).nth(index).unwrap_or(pixels);
+        Plane { values, width: self.width, height: self.height }
+    }
+}
+
+impl Frame {
+    /// Reads the first image in a FITS file, tile-compressed or not.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FrameError> {
+        fits::read(fits::Source::open(path.as_ref())?)
+    }
+
+    /// As [`Frame::open`], for a file that is already in memory.
+    pub fn from_fits(bytes: Vec<u8>) -> Result<Self, FrameError> {
+        fits::read(fits::Source::Memory(bytes))
+    }
+
+    /// Takes pixels row by row, the top row first.
+    pub fn from_pixels(
+        width: usize,
+        height: usize,
+        pixels: Vec<u16>,
+        bayer: Option<Bayer>,
+    ) -> Result<Self, FrameError> {
+        let shape = Shape::new(width as u64, height as u64, 1)?;
+        if pixels.len() != shape.len() {
+            return Err(FrameError::PixelCount { width, height, given: pixels.len() });
+        }
+        let header = Header { bayer, row_order: Some(RowOrder::TopDown), ..Header::default() };
+        Ok(Self::new(shape, Buffer::Heap(pixels), Units { zero: 0.0, step: 1.0 }, header))
+    }
+
+    pub(crate) fn new(shape: Shape, mut pixels: Buffer<u16>, units: Units, mut header: Header) -> Self {
+        if shape.planes == 3 {
+            // Programs that debayer often leave the keyword behind.
+            header.bayer = None;
+            replace_green_with_mean(&mut pixels);
+        }
+        let sky = SkyLevel::of(shape.plane(&pixels, shape.planes / 2));
+        Self { shape, pixels, header, units, sky }
+    }
+
+    pub fn width(&self) -> usize {
+        self.shape.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.shape.height
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The frame's mosaic: the header's, checked against where the pixels show the greens to be. With no
+    /// word from the header, a mosaic is taken to be RGGB, stored either way up.
+    pub fn bayer(&self) -> Option<Bayer> {
+        if self.shape.planes == 3 || self.width() < 2 || self.height() < 2 {
+            return None;
+        }
+        let Some(starts_with_green) = self.sky.starts_with_green() else { return self.header.bayer };
+        let pattern = self.header.bayer.unwrap_or(Bayer::Rggb);
+        Some(pattern.shifted(0, usize::from(pattern.starts_with_green() != starts_with_green)))
+    }
+
+    /// The plane that stars are measured on.
+    pub(crate) fn brightness(&self) -> Plane<'_, u16> {
+        self.shape.plane(&self.pixels, self.shape.planes / 2)
+    }
+
+    pub(crate) fn red_and_blue(&self) -> Option<[Plane<'_, u16>; 2]> {
+        (self.shape.planes == 3).then(|| [0, 2].map(|index| self.shape.plane(&self.pixels, index)))
+    }
+}
+
+/// Green can be had back from the other three, so measuring needs no fourth plane.
+fn replace_green_with_mean(pixels: &mut [u16]) {
+    let (red, rest) = pixels.split_at_mut(pixels.len() / 3);
+    let (green, blue) = rest.split_at_mut(red.len());
+    green.par_iter_mut().zip(&*red).zip(&*blue).for_each(|((green, &red), &blue)| {
+        *green = ((u32::from(red) + u32::from(*green) + u32::from(blue) + 1) / 3) as u16;
+    });
+}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("shape", &self.shape)
+            .field("header", &self.header)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,117 @@
+//! A small, stretched JPEG of a frame.
+
+mod shrink;
+mod stretch;
+
+use jpeg_encoder::{ColorType, Encoder};
+use shrink::{Size, shrink};
+use stretch::Stretch;
+
+use crate::buffer::Plane;
+use crate::despike::Despiked;
+use crate::{Bayer, Frame, Measurement, RowOrder};
+
+/// The long side of a preview in pixels. Smaller frames keep their size.
+pub const PREVIEW_SIDE: usize = 1024;
+/// Every preview is smaller than this.
+pub const PREVIEW_MAX_BYTES: usize = 200_000;
+/// Tried in turn. At the last, even pure noise takes a fraction of the limit.
+const QUALITIES: [u8; 6] = [75, 55, 35, 20, 10, 1];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Preview {
+    pub jpeg: Vec<u8>,
+    pub width: usize,
+    pub height: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the preview could not be encoded: {0}")]
+pub struct PreviewError(#[from] jpeg_encoder::EncodingError);
+
+/// The frame the right way up, without its hot pixels, in colour if it has any.
+pub fn preview(frame: &Frame) -> Result<Preview, PreviewError> {
+    draw(frame, None)
+}
+
+/// Faster than [`measure`](crate::measure) and then [`preview`]: a large mono frame is drawn from the
+/// binned copy that detection leaves, and one core encodes while the others measure.
+pub fn measure_and_preview(frame: &Frame) -> (Measurement, Result<Preview, PreviewError>) {
+    rayon::join(|| crate::measure(frame), || preview(frame))
+}
+
+fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, PreviewError> {
+    let long_side = frame.width().max(frame.height());
+    let fit = |side: usize| ((side * long_side.min(PREVIEW_SIDE) + long_side / 2) / long_side).max(1);
+    let size = Size { width: fit(frame.width()), height: fit(frame.height()) };
+    let from_plane = |plane| {
+        let rows = Despiked::new(plane, &frame.sky);
+        let [channel] = shrink(size_of(plane), size, |y, row| rows.row(y, row));
+        channel
+    };
+    let channels = match (frame.bayer(), frame.red_and_blue(), binned) {
+        (Some(pattern), ..) => from_mosaic(frame, pattern, size),
+        (_, Some([red, blue]), _) => {
+            let [red, mut green, blue] = [red, frame.brightness(), blue].map(from_plane);
+            for ((mean, &red), &blue) in green.iter_mut().zip(&red).zip(&blue) {
+                *mean = (3.0 * f32::from(*mean) - f32::from(red) - f32::from(blue)) as u16;
+            }
+            vec![red, green, blue]
+        }
+        (.., Some(plane)) => {
+            shrink::<_, 1>(size_of(plane), size, |y, row| row.copy_from_slice(plane.row(y))).into()
+        }
+        _ => vec![from_plane(frame.brightness())],
+    };
+    let top_down = frame.header().row_order == Some(RowOrder::TopDown);
+    encode(&shades(&channels, size, top_down), size)
+}
+
+fn size_of<T>(plane: Plane<'_, T>) -> Size {
+    Size { width: plane.width, height: plane.height }
+}
+
+/// Shrinks each place in the 2 x 2 cell by itself, which needs no interpolation between colours.
+fn from_mosaic(frame: &Frame, pattern: Bayer, size: Size) -> Vec<Vec<u16>> {
+    let rows = Despiked::by_colour(frame.brightness(), &frame.sky);
+    let half = Size { width: frame.width(), height: frame.height() / 2 };
+    let sites_of_row = |site: usize| {
+        let [even, odd] = shrink(half, size, |y, row| rows.row(2 * y + site / 2, row));
+        if site.is_multiple_of(2) { (even, odd) } else { (odd, even) }
+    };
+    let (red, mut green) = sites_of_row(pattern.red_site());
+    let (blue, other_green) = sites_of_row(3 - pattern.red_site());
+    green.iter_mut().zip(other_green).for_each(|(green, other)| *green = green.midpoint(other));
+    vec![red, green, blue]
+}
+
+/// Interleaved, with the top row first.
+fn shades(channels: &[Vec<u16>], size: Size, top_down: bool) -> Vec<u8> {
+    let mut shades = vec![0; channels.len() * size.width * size.height];
+    for (index, channel) in channels.iter().enumerate() {
+        let stretch = Stretch::of(channel);
+        let mut rows: Vec<&[u16]> = channel.chunks(size.width).collect();
+        if !top_down {
+            rows.reverse();
+        }
+        for (into, row) in shades.chunks_mut(channels.len() * size.width).zip(rows) {
+            for (shade, &level) in into.iter_mut().skip(index).step_by(channels.len()).zip(row) {
+                *shade = stretch.shade(level);
+            }
+        }
+    }
+    shades
+}
+
+fn encode(shades: &[u8], Size { width, height }: Size) -> Result<Preview, PreviewError> {
+    let colours = if shades.len() == width * height { ColorType::Luma } else { ColorType::Rgb };
+    let mut jpeg = Vec::with_capacity(PREVIEW_MAX_BYTES);
+    for quality in QUALITIES {
+        jpeg.clear();
+        Encoder::new(&mut jpeg, quality).encode(shades, width as u16, height as u16, colours)?;
+        if jpeg.len() < PREVIEW_MAX_BYTES {
+            break;
+        }
+    }
+    Ok(Preview { jpeg, width, height })
+}
