@@ -1,0 +1,135 @@
+"""Times every tool, API route and page, one call at a time."""
+
+import json
+import re
+from collections import defaultdict
+from contextlib import closing
+from typing import Any
+
+from peers.harness.daemon import PASSWORD, Daemon
+
+from .wire import STATELESS_REVISION, Link, McpCaller, Request, Response
+
+READS = 51
+# Each round moves the mount four times, and adds to the journal that the reads then page through.
+WRITE_ROUNDS = 9
+
+# Two targets that never set at the simulator's site, and a clock that makes each move brief.
+TARGETS = ("M81", "NGC 188")
+SIM_OPTIONS = ("--sim", "--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "100")
+
+ARGUMENTS: dict[str, dict[str, object]] = {"check_target_visibility": {"target": "M31"}}
+QUERIES = {"/api/visibility": "?target=M31"}
+EVENTS = "/api/events"
+
+
+class Survey:
+    def __init__(self, daemon: Daemon) -> None:
+        self.seconds: dict[str, list[float]] = defaultdict(list)
+        self._daemon = daemon
+        self._link = Link(daemon.port)
+        self._reader = daemon.add_agent("Reader")
+        self._reading = McpCaller(STATELESS_REVISION, self._reader.key)
+        self._tools = self._list_tools()
+        paths = daemon.api("GET", "/api/openapi.json")["paths"]
+        self._routes = [
+            (method.upper(), path) for path in paths for method in paths[path]
+        ]
+
+    def run(self) -> None:
+        with closing(self._link):
+            for number in range(WRITE_ROUNDS):
+                self._agents_round(number)
+                self._owners_round()
+            pages = self._find_pages()
+            for _ in range(READS):
+                self._read_everything(pages)
+
+    def untimed(self) -> list[str]:
+        """The tools and routes that the daemon lists and this survey left out."""
+        listed = [f"tool {tool['name']}" for tool in self._tools]
+        listed += [f"{method} {path}" for method, path in self._routes]
+        return [name for name in listed if name not in self.seconds]
+
+    def _agents_round(self, number: int) -> None:
+        # A new agent each time, since one may only start so many moves in an hour.
+        agent = self._api("POST", "/api/agents", {"name": f"Mover {number}"}).json()
+        self._api("PATCH", "/api/agents/{id}", {"trust": "ask"}, agent["id"])
+        caller = McpCaller(STATELESS_REVISION, agent["key"])
+        self._tool(caller, "set_filter", filter="RG"[number % 2])
+        moves: list[tuple[str, dict[str, object], str]] = [
+            ("unpark", {}, "approve"),
+            ("slew_to_target", {"target": TARGETS[number % 2]}, "approve"),
+            ("home", {}, "approve"),
+            ("park", {}, "approve"),
+            ("unpark", {}, "deny"),
+        ]
+        for tool, arguments, answer in moves:
+            request_id = self._tool(caller, tool, **arguments)["request_id"]
+            self._api("POST", f"/api/requests/{{id}}/{answer}", {}, request_id)
+            self._daemon.wait_until_idle()
+        self._api("DELETE", "/api/agents/{id}", None, agent["id"])
+
+    def _owners_round(self) -> None:
+        for action in ("halt", "release_halt"):
+            self._api("POST", "/api/actions/{name}", {}, action)
+        self._api("POST", "/api/sim/faults", {"fault": "rain", "on": False})
+        self._api("POST", "/api/notices/seen", {"id": 0})
+        self._api("POST", "/api/logout")
+        signed_in = self._api("POST", "/api/login", {"password": PASSWORD})
+        self._daemon.token = signed_in.json()["token"]
+
+    def _read_everything(self, pages: list[str]) -> None:
+        self._list_tools()
+        for tool in self._tools:
+            if tool["annotations"]["readOnlyHint"]:
+                name = tool["name"]
+                self._tool(self._reading, name, **ARGUMENTS.get(name, {}))
+        for method, path in self._routes:
+            if path == EVENTS:
+                self._first_event()
+            elif method == "GET":
+                self._api(method, path, None, self._reader.id)
+        for path in ("/api/openapi.json", *pages):
+            self._api("GET", path)
+
+    def _find_pages(self) -> list[str]:
+        """Follows links from the first pages. Styles and scripts count as pages."""
+        pages = ["/"]
+        for page in pages:
+            body = self._link.send(self._as_owner("GET", page)).body
+            links = re.findall(rb'(?:href|src)="(/[^"#]*)', body)
+            for link in dict.fromkeys(map(bytes.decode, links)):
+                if link not in pages and "&" not in link:
+                    pages.append(link)
+        return pages
+
+    def _first_event(self) -> None:
+        with closing(Link(self._daemon.port)) as stream:
+            event = stream.send(self._as_owner("GET", EVENTS), first_line_only=True)
+        self.seconds[f"GET {EVENTS}"].append(event.seconds)
+
+    def _list_tools(self) -> Any:
+        request = self._reading.request("tools/list", {})
+        return self._timed("tools/list", request).json()["result"]["tools"]
+
+    def _tool(self, caller: McpCaller, tool: str, **arguments: object) -> Any:
+        answer = self._timed(f"tool {tool}", caller.call(tool, **arguments)).json()
+        if "error" in answer or answer["result"]["isError"]:
+            raise RuntimeError(f"{tool} did not succeed: {answer}")
+        return answer["result"].get("structuredContent")
+
+    def _api(
+        self, method: str, route: str, body: object = None, parameter: str = ""
+    ) -> Response:
+        path = re.sub(r"\{\w+\}", parameter, route) + QUERIES.get(route, "")
+        return self._timed(f"{method} {route}", self._as_owner(method, path, body))
+
+    def _as_owner(self, method: str, path: str, body: object = None) -> Request:
+        text = None if body is None else json.dumps(body)
+        return Request(method, path, self._daemon.headers(), text)
+
+    def _timed(self, name: str, request: Request) -> Response:
+        response = self._link.send(request)
+        self.seconds[name].append(response.seconds)
+        return response
