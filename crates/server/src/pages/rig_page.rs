@@ -68,7 +68,7 @@ fn attention(item: &Attention, status: &RigStatus, gear: &Equipment) -> Markup {
                         strong { "Look at the telescope first." }
                         " If it does not point there, every limit will be wrong, and the next move can drive it into the pier or the Sun."
                     }
-                    button.danger data-deliberate aria-disabled="true" { "I have looked, and it points there" }
+                    button.danger { "I have looked, and it points there" }
                 }))
             }
         },

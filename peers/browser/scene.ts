@@ -1,0 +1,140 @@
+// A rig, its owner's browsers and its agents, for one test.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, type TestContext } from "node:test";
+import { AxeBuilder } from "@axe-core/playwright";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { BrowserContext, Locator, Page } from "playwright-core";
+import { type Agent, Daemon, launchChromium, PASSWORD, until } from "../harness.ts";
+
+// A March evening with M81 high. Slews take a second or two, and a request lives for a minute.
+const NIGHT = ["--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "10"];
+const PHONE = { width: 390, height: 844 };
+const DESKTOP = { width: 1280, height: 800 };
+
+const browser = await launchChromium();
+after(() => browser.close());
+
+interface Reply {
+  status: string;
+  message: string;
+  code?: string;
+  request_id?: string;
+}
+
+export type Call = (tool: string, args?: Record<string, unknown>) => Promise<Reply>;
+
+export class Scene {
+  /** Failures that the test brings about on purpose, which the browser logs. */
+  expectedErrors?: RegExp;
+  private readonly errors: string[] = [];
+  private readonly opened: (BrowserContext | Client)[] = [];
+
+  private constructor(readonly daemon: Daemon) {}
+
+  /** The test fails if any of its pages logs an error. */
+  static async start(t: TestContext, { claimed = true } = {}): Promise<Scene> {
+    const scene = new Scene(await (claimed ? Daemon.claimed(...NIGHT) : Daemon.start(...NIGHT)));
+    t.after(async () => {
+      const errors = scene.errors.filter((error) => !scene.expectedErrors?.test(error));
+      await Promise.allSettled(scene.opened.map((each) => each.close()));
+      await scene.daemon.stop();
+      assert.deepEqual(errors, []);
+    });
+    return scene;
+  }
+
+  /** A phone that is not signed in. */
+  async stranger({ javaScriptEnabled = true } = {}): Promise<Page> {
+    const context = await browser.newContext({
+      baseURL: this.daemon.url,
+      viewport: PHONE,
+      locale: "en-GB",
+      timezoneId: "America/Denver",
+      javaScriptEnabled,
+    });
+    this.opened.push(context);
+    context.on("weberror", (error) => this.errors.push(String(error.error())));
+    context.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+    return context.newPage();
+  }
+
+  /** A phone of the owner's, with cookies of its own. */
+  async owner(path = "/"): Promise<Page> {
+    return this.signIn(await this.stranger(), path);
+  }
+
+  async signIn(page: Page, path = "/"): Promise<Page> {
+    await page.request.post("/api/login", { data: { password: PASSWORD } });
+    await page.goto(path);
+    return page;
+  }
+
+  async connect(key: string): Promise<Call> {
+    const client = new Client({ name: "browser-test", version: "1" });
+    const requestInit = { headers: { authorization: `Bearer ${key}` } };
+    await client.connect(
+      new StreamableHTTPClientTransport(new URL("/mcp", this.daemon.url), { requestInit }),
+    );
+    this.opened.push(client);
+    return async (name, args = {}) =>
+      (await client.callTool({ name, arguments: args })).structuredContent as Reply;
+  }
+
+  async agent(name: string, trust: "ask" | "autopilot" = "ask"): Promise<Agent & { call: Call }> {
+    const agent = await this.daemon.addAgent(name);
+    await this.daemon.setTrust(agent, trust);
+    return { ...agent, call: await this.connect(agent.key) };
+  }
+
+  act(name: string): Promise<Reply> {
+    return this.daemon.owner("POST", `/api/actions/${name}`);
+  }
+
+  async unpark(): Promise<void> {
+    await this.act("unpark");
+    await until(
+      () => this.daemon.owner<{ running: unknown[] }>("GET", "/api/status"),
+      ({ running }) => running.length === 0,
+    );
+  }
+
+  async fault(fault: string, on: boolean): Promise<void> {
+    await this.daemon.owner("POST", "/api/sim/faults", { fault, on });
+  }
+
+  truth(): Promise<{ parked: boolean; tracking: boolean; slews: number }> {
+    return this.daemon.owner("GET", "/api/sim/truth");
+  }
+}
+
+export function button(within: Page | Locator, name: string | RegExp): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
+/** Waits for text to be in view. */
+export function sees(within: Page | Locator, text: string | RegExp): Promise<void> {
+  return within.getByText(text).filter({ visible: true }).first().waitFor();
+}
+
+/** Checks that a state is accessible and fits a phone. Set SCREENSHOTS to a folder to get pictures. */
+export async function inspect(page: Page, name: string): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${name}: ${id} at ${node.html}`)),
+    [],
+  );
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, name);
+
+  const folder = process.env.SCREENSHOTS;
+  if (!folder) return;
+  const fullPage = (await page.locator("[data-shown]").count()) === 0;
+  for (const [size, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
+    await page.setViewportSize(viewport);
+    await page.waitForFunction(() => !document.querySelector("[data-shown] [aria-disabled=true]"));
+    await page.screenshot({ path: join(folder, `${size}-${name}.png`), fullPage });
+  }
+}
