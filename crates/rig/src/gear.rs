@@ -2,10 +2,20 @@
 
 use std::sync::Arc;
 
-use devices::{Cover, Device, FilterWheel, Mount, MountState, Reading, Shutter, WeatherState, WheelState};
+use devices::{
+    Camera, CameraState, Cover, Device, FilterWheel, Focuser, FocuserState, Mount, MountState, Reading,
+    Shutter, WeatherState, WheelState,
+};
+use trust::Refusal;
+
+use crate::Darkroom;
 
 #[derive(Default)]
 pub struct Gear {
+    /// None measures real pixels, with the bundled solver alone.
+    pub darkroom: Option<Arc<dyn Darkroom>>,
+    pub camera: Option<Arc<dyn Camera>>,
+    pub focuser: Option<Arc<dyn Focuser>>,
     pub mount: Option<Arc<dyn Mount>>,
     pub filter_wheel: Option<Arc<dyn FilterWheel>>,
     pub cover: Option<Arc<dyn Cover>>,
@@ -19,6 +29,8 @@ pub(crate) type Instrument<State> = Option<Arc<dyn Device<State>>>;
 #[derive(Clone)]
 pub(crate) struct Instruments {
     pub mount: Instrument<MountState>,
+    pub camera: Instrument<CameraState>,
+    pub focuser: Instrument<FocuserState>,
     pub wheel: Instrument<WheelState>,
     pub cover: Instrument<Shutter>,
     pub roof: Instrument<Shutter>,
@@ -29,11 +41,24 @@ impl Gear {
     pub(crate) fn instruments(&self) -> Instruments {
         Instruments {
             mount: self.mount.clone().map(|mount| mount as _),
+            camera: self.camera.clone().map(|camera| camera as _),
+            focuser: self.focuser.clone().map(|focuser| focuser as _),
             wheel: self.filter_wheel.clone().map(|wheel| wheel as _),
             cover: self.cover.clone().map(|cover| cover as _),
             roof: self.roof.clone(),
             weather: self.weather.clone(),
         }
+    }
+}
+
+/// The latest state of a device that an action cannot do without.
+pub(crate) fn state_of<State>(
+    instrument: &Instrument<State>,
+    device: &'static str,
+) -> Result<State, Refusal> {
+    match read(instrument).ok_or(Refusal::NotFitted(device))? {
+        Ok(stamped) => Ok(stamped.value),
+        Err(fault) => Err(Refusal::NotAnswering { device, cause: fault.to_string() }),
     }
 }
 

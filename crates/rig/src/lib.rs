@@ -6,6 +6,7 @@
 pub mod checks;
 mod desk;
 mod gear;
+mod imaging;
 mod journal;
 mod keeper;
 mod operations;
@@ -24,15 +25,20 @@ pub use desk::{
     GrantChange, NewAgent, OwnerAction, Reply, Status,
 };
 pub use gear::Gear;
+pub use imaging::{Darkroom, Developed, FocusSample, PixelDarkroom, Solved};
 pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
 pub use secrets::{NoRandomness, fingerprint, random_hex};
-pub use settings::{Limits, Optics, Settings};
+pub use settings::{AutofocusSettings, CenteringSettings, Limits, Optics, Settings};
 
 use desk::Ledger;
 use gear::Instruments;
+use imaging::Imaging;
 use journal::Recorder;
 use keeper::Keeper;
+
+/// For each operation to stop its gear and leave its receipt.
+const SHUTDOWN_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 
 pub struct Rig {
     settings: Arc<Settings>,
@@ -40,6 +46,7 @@ pub struct Rig {
     instruments: Instruments,
     wheel: Option<Arc<dyn FilterWheel>>,
     cover: Option<Arc<dyn Cover>>,
+    imaging: Imaging,
     keeper: Keeper,
     recorder: Recorder,
     /// Never held across an await, so judging a call and reserving the gear are one step.
@@ -78,6 +85,13 @@ impl Rig {
             instruments,
             wheel: gear.filter_wheel,
             cover: gear.cover,
+            imaging: Imaging {
+                camera: gear.camera,
+                focuser: gear.focuser,
+                darkroom: gear.darkroom.unwrap_or_else(|| Arc::new(PixelDarkroom::default())),
+                last_frame: Mutex::default(),
+                autofocus: Mutex::default(),
+            },
             keeper,
             recorder,
             ledger,
@@ -102,7 +116,7 @@ impl Rig {
         &self.clock
     }
 
-    /// Signals each new receipt and each change to agents or requests.
+    /// Signals each new receipt and each change to agents, requests, frames or focus.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.recorder.changes()
     }
@@ -119,7 +133,12 @@ impl Rig {
 
     /// Stops the mount, since nothing will watch its limits from here on, and writes what is left.
     pub async fn shut_down(&self) -> Result<(), StorageError> {
+        let running: Vec<_> = self.ledger.lock().running().cloned().collect();
+        running.iter().for_each(|operation| operation.halt("the rig is shutting down"));
         self.keeper.close().await;
+        for operation in running {
+            operation.wait(SHUTDOWN_PATIENCE).await;
+        }
         self.ledger.lock().write_held_repeats(&self.recorder);
         self.note(Kind::Rig, "The rig shut down.").await
     }

@@ -10,6 +10,8 @@ pub struct Settings {
     pub site: Site,
     pub optics: Optics,
     pub limits: Limits,
+    pub centering: CenteringSettings,
+    pub autofocus: AutofocusSettings,
     pub mount_kind: MountKind,
     /// The roof cannot touch the telescope, wherever either is.
     pub roof_clears_telescope: bool,
@@ -22,6 +24,8 @@ impl Settings {
             site,
             optics: Optics::default(),
             limits: Limits::default(),
+            centering: CenteringSettings::default(),
+            autofocus: AutofocusSettings::default(),
             mount_kind: MountKind::default(),
             roof_clears_telescope: false,
         }
@@ -38,6 +42,13 @@ impl Settings {
             ("limits.sun_distance_degrees", Some(limits.sun_distance_degrees), 5.0..=90.0),
             ("limits.weather_silence_seconds", Some(limits.weather_silence_seconds), 10.0..=3600.0),
             ("limits.clock_error_seconds", Some(limits.clock_error_seconds), 5.0..=300.0),
+            ("centering.exposure_seconds", Some(self.centering.exposure_seconds), 0.01..=120.0),
+            ("centering.tolerance_arcseconds", Some(self.centering.tolerance_arcseconds), 1.0..=3600.0),
+            ("centering.tolerance_pixels", Some(self.centering.tolerance_pixels), 0.0..=1000.0),
+            ("centering.tries", Some(self.centering.tries.into()), 1.0..=10.0),
+            ("autofocus.exposure_seconds", Some(self.autofocus.exposure_seconds), 0.01..=120.0),
+            ("autofocus.step_size", self.autofocus.step_size.map(f64::from), 1.0..=100_000.0),
+            ("autofocus.overshoot_steps", self.autofocus.overshoot_steps.map(f64::from), 0.0..=100_000.0),
             ("optics.focal_length_mm", self.optics.focal_length_mm, 1.0..=100_000.0),
         ];
         for (name, value, range) in ranges {
@@ -82,5 +93,39 @@ impl Default for Limits {
             weather_silence_seconds: 180.0,
             clock_error_seconds: 60.0,
         }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CenteringSettings {
+    pub exposure_seconds: f64,
+    /// A frame within either tolerance is centered.
+    pub tolerance_arcseconds: f64,
+    pub tolerance_pixels: f64,
+    /// The most corrections to make.
+    pub tries: u32,
+}
+
+impl Default for CenteringSettings {
+    fn default() -> Self {
+        Self { exposure_seconds: 3.0, tolerance_arcseconds: 30.0, tolerance_pixels: 10.0, tries: 5 }
+    }
+}
+
+/// A number of steps that is not given is worked out from the focuser's travel.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AutofocusSettings {
+    pub exposure_seconds: f64,
+    /// The first stride of the sweep.
+    pub step_size: Option<i32>,
+    /// How far above a position the focuser goes before coming down to it.
+    pub overshoot_steps: Option<i32>,
+}
+
+impl Default for AutofocusSettings {
+    fn default() -> Self {
+        Self { exposure_seconds: 3.0, step_size: None, overshoot_steps: None }
     }
 }

@@ -61,12 +61,6 @@ impl World {
     }
 }
 
-impl Simulator {
-    fn report<T>(&self, value: impl FnOnce(&World) -> T) -> Reading<T> {
-        self.with_world(|world| Ok(Stamped { value: value(world), at: world.now }))
-    }
-}
-
 pub(crate) struct SimWheel(pub Simulator);
 
 impl Device<WheelState> for SimWheel {

@@ -14,6 +14,12 @@ pub enum SimFault {
     CoverJam,
     RoofClosed,
     WheelJam,
+    /// Exposures never end.
+    CameraHang,
+    /// Best focus lies 250 steps higher.
+    FocusDrift,
+    /// The focuser takes commands and stays where it is.
+    FocuserJam,
     /// The mount stops and goes silent. With power back it takes itself to be at home, unless parked.
     PowerLoss,
     /// The mount goes silent and carries on.

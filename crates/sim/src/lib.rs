@@ -4,18 +4,23 @@
 //! own and a night on a paused runtime repeats exactly from its seed.
 
 mod accessories;
+mod camera;
 mod faults;
+mod focuser;
 mod mount;
 mod world;
 
 use std::sync::Arc;
 
-use devices::{Clock, Cover, Device, FilterWheel, Mount, Shutter, WeatherState};
+use devices::{
+    Camera, Clock, Cover, Device, FilterWheel, Focuser, Mount, Reading, Shutter, Stamped, WeatherState,
+};
 use parking_lot::Mutex;
 use serde::Serialize;
 use sky::Site;
 use utoipa::ToSchema;
 
+pub use camera::Sensor;
 pub use faults::SimFault;
 
 use world::World;
@@ -39,6 +44,9 @@ pub struct Truth {
     pub slewing: bool,
     /// Every goto, park and home begun.
     pub slews: u32,
+    /// The drawtube's, which backlash can leave behind the motor's.
+    pub focus_position: i32,
+    pub best_focus_position: i32,
     pub cover: &'static str,
     pub filter: Option<&'static str>,
     pub faults: Vec<SimFault>,
@@ -53,6 +61,14 @@ impl Simulator {
 
     pub fn mount(&self) -> Arc<dyn Mount> {
         Arc::new(mount::SimMount(self.clone()))
+    }
+
+    pub fn camera(&self, sensor: Sensor) -> Arc<dyn Camera> {
+        Arc::new(camera::SimCamera(self.clone(), sensor))
+    }
+
+    pub fn focuser(&self) -> Arc<dyn Focuser> {
+        Arc::new(focuser::SimFocuser(self.clone()))
     }
 
     pub fn filter_wheel(&self) -> Arc<dyn FilterWheel> {
@@ -77,6 +93,10 @@ impl Simulator {
 
     pub fn truth(&self) -> Truth {
         self.with_world(|world| world.truth())
+    }
+
+    fn report<T>(&self, value: impl FnOnce(&World) -> T) -> Reading<T> {
+        self.with_world(|world| Ok(Stamped { value: value(world), at: world.now }))
     }
 
     fn with_world<T>(&self, work: impl FnOnce(&mut World) -> T) -> T {

@@ -9,6 +9,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use sky::{Moment, Site, Sky};
 
 use crate::accessories::{CoverModel, WheelModel};
+use crate::camera::CameraModel;
+use crate::focuser::FocuserModel;
 use crate::mount::MountModel;
 use crate::{SimFault, Truth};
 
@@ -18,9 +20,12 @@ pub(crate) struct World {
     began: Moment,
     pub faults: BTreeSet<SimFault>,
     pub mount: MountModel,
+    pub camera: CameraModel,
+    pub focuser: FocuserModel,
     pub wheel: WheelModel,
     pub cover: CoverModel,
     pub last_weather_report: Moment,
+    pub random: Xoshiro256PlusPlus,
 }
 
 impl World {
@@ -32,9 +37,12 @@ impl World {
             began: now,
             faults: BTreeSet::new(),
             mount: MountModel::new(site, &mut random),
+            camera: CameraModel::new(&mut random),
+            focuser: FocuserModel::new(&mut random),
             wheel: WheelModel::default(),
             cover: CoverModel::default(),
             last_weather_report: now,
+            random,
         }
     }
 
@@ -81,6 +89,8 @@ impl World {
             tracking: self.mount.is_truly_tracking(),
             slewing: self.mount.is_truly_slewing(),
             slews: self.mount.moves_begun,
+            focus_position: self.focuser.drawtube(now),
+            best_focus_position: self.best_focus(),
             cover: self.cover.state(now).name(),
             filter: self.wheel.filter(now),
             faults: self.faults.iter().copied().collect(),

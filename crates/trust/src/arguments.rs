@@ -109,6 +109,16 @@ impl Arguments {
         parse(&text).ok_or_else(refusal).map(Some)
     }
 
+    pub fn required<T>(
+        &self,
+        name: &str,
+        expected: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T, Refusal> {
+        let missing = || Refusal::BadArgument(format!("{name} is missing, and must be {expected}"));
+        self.parsed(name, expected, parse)?.ok_or_else(missing)
+    }
+
     /// A finite number that is not negative.
     pub fn amount(&self, name: &str) -> Result<Option<f64>, Refusal> {
         self.parsed(name, "a number from 0 up", amount)

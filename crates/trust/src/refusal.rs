@@ -97,6 +97,8 @@ pub enum Refusal {
     },
     MountSite,
     PolarAligning,
+    /// Completes "a centering correction would …".
+    UnsafeCorrection(String),
     Busy(String),
     UnknownTarget {
         near_matches: Vec<String>,
@@ -134,6 +136,7 @@ impl Refusal {
             Self::UnknownTarget { .. } => Code::UnknownTarget,
             Self::BadArgument(_) => Code::BadArgument,
             Self::TrustChanged
+            | Self::UnsafeCorrection(_)
             | Self::NotFitted(_)
             | Self::NotAnswering { .. }
             | Self::Unsupported(_)
@@ -213,6 +216,7 @@ impl std::fmt::Display for Refusal {
                 offset(*seconds_ahead)
             ),
             Self::MountSite => "the mount holds another site than the rig's, so its sidereal time cannot be trusted".into(),
+            Self::UnsafeCorrection(effect) => format!("a centering correction would {effect}"),
             Self::PolarAligning => "polar alignment is in progress".into(),
             Self::UnknownTarget { near_matches } if near_matches.is_empty() => {
                 "no target in the catalogue has that name, so give ra_hours and dec_degrees instead".into()

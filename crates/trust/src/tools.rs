@@ -13,10 +13,13 @@ pub enum Tool {
     GetRigStatus,
     GetEquipment,
     GetMountState,
+    GetAutofocusStatus,
     GetWeatherAllsky,
+    GetLastImage,
     ReadSessionJournal,
     CheckTargetVisibility,
     GetApprovalStatus,
+    RunAutofocus,
     SetFilter,
     SlewToTarget,
     Home,
@@ -102,6 +105,16 @@ impl Tool {
                 "Where the mount points (J2000), its pier side, and whether it is parked, tracking, slewing or busy.",
                 &[],
             ),
+            Self::GetAutofocusStatus => observe(
+                "read the focus",
+                "The focuser's position, and how the latest autofocus run is going or ended, with its samples. HFR is in pixels; smaller is sharper.",
+                &[],
+            ),
+            Self::GetLastImage => observe(
+                "see the last frame",
+                "The latest frame as a stretched JPEG, with its star count, HFR and, if solved, position in text. It takes no new frame.",
+                &[],
+            ),
             Self::GetWeatherAllsky => observe(
                 "read the weather",
                 "The weather station's readings and whether the rig counts them as safe.",
@@ -122,6 +135,12 @@ impl Tool {
                 "What became of your own request, and how the approved move is going.",
                 &[REQUEST_ID, WAIT_SECONDS],
             ),
+            Self::RunAutofocus => operate(
+                Switch::Autofocus,
+                "run autofocus",
+                "Starts autofocus, which takes a minute or two; follow it with get_autofocus_status. If it finds nothing better, the focuser goes back to where it was.",
+                &[REASON],
+            ),
             Self::SetFilter => operate(
                 Switch::Filters,
                 "change the filter",
@@ -130,7 +149,7 @@ impl Tool {
             ),
             Self::SlewToTarget => motion(
                 "slew",
-                "Slews the mount to a name or a position and tracks it. May wait for the owner's approval, and returns before the mount arrives.",
+                "Slews the mount to a name or a position, centers it by plate solving, and tracks it. May wait for the owner's approval, and returns before the mount arrives.",
                 &[TARGET, RA_HOURS, DEC_DEGREES, SKIP_CENTERING, REASON],
             ),
             Self::Home => motion(

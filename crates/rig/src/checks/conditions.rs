@@ -6,7 +6,7 @@ use devices::{MountState, Reading, Safety, Shutter, WeatherState};
 use sky::{Local, Moment, Site, Sky};
 use trust::{Refusal, spoken};
 
-use super::PierBelief;
+use super::{Offset, PierBelief};
 use crate::Settings;
 
 /// Drivers ask a quiet mount every second or so, so this much silence means it is gone.
@@ -27,6 +27,7 @@ pub struct Conditions {
     pub introduced_link: Option<u64>,
     pub position_unknown: bool,
     pub pier: PierBelief,
+    pub offset: Option<Offset>,
     pub polar_aligning: bool,
     /// What holds the mount, as a clause.
     pub busy: Option<String>,

@@ -2,6 +2,7 @@
 //! refuse whatever they cannot evaluate.
 
 mod conditions;
+mod correction;
 mod limits;
 mod moves;
 mod pier;
@@ -9,8 +10,9 @@ mod route;
 mod whereabouts;
 
 pub use conditions::{Conditions, Sighting};
+pub use correction::{Correction, Offset};
 pub use limits::{Breach, LOOK_AHEAD, check_bounds, tracking_breach};
-pub use moves::{Clearance, Move, check, check_cover_opening, check_target, halts_instead};
+pub use moves::{Clearance, Move, check, check_cover_opening, check_target, check_view, halts_instead};
 pub use pier::PierBelief;
 pub use route::Route;
 pub use whereabouts::{Drift, Whereabouts};

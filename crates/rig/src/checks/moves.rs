@@ -5,12 +5,13 @@ use sky::{J2000, Local, Sky};
 use trust::Refusal;
 
 use super::conditions::unless_open;
-use super::{Conditions, LOOK_AHEAD, Route, Sighting, check_bounds};
+use super::{Conditions, Correction, LOOK_AHEAD, Route, Sighting, check_bounds};
 use crate::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     Slew(J2000),
+    Correct(Correction),
     Unpark,
     Home,
     Park,
@@ -26,8 +27,12 @@ pub enum Clearance {
 
 pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Result<Clearance, Refusal> {
     let sky = Sky::at(settings.site, conditions.now.utc);
-    if let Move::Slew(target) = movement {
-        check_target(target, &sky, settings)?;
+    match movement {
+        Move::Slew(target) => check_target(target, &sky, settings)?,
+        Move::Correct(Correction { target, aim, .. }) => {
+            check_target(target, &sky, settings).and(check_target(aim, &sky, settings))?;
+        }
+        Move::Unpark | Move::Home | Move::Park => {}
     }
     let mount = conditions.mount(settings)?;
     if let Some(holder) = &conditions.busy {
@@ -39,6 +44,7 @@ pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Re
     let scene = Scene { conditions, settings, sky, mount };
     match movement {
         Move::Slew(target) => scene.slew(target),
+        Move::Correct(correction) => scene.correct(correction),
         Move::Unpark => scene.unpark(),
         Move::Home => scene.home(),
         Move::Park => scene.park(),
@@ -71,6 +77,14 @@ pub fn check_cover_opening(conditions: &Conditions, settings: &Settings) -> Resu
     check_sun(&sky, settings, |sun| place.map(|place| place.separation_degrees(sun)))
 }
 
+/// Whether the telescope has a still view of the sky.
+pub fn check_view(conditions: &Conditions) -> Result<(), Refusal> {
+    refuse_if(unless_open(conditions.cover.as_ref()).map(Refusal::CoverNotOpen))?;
+    refuse_if(unless_open(conditions.roof.as_ref()).map(Refusal::RoofNotOpen))?;
+    let is_moving = matches!(&conditions.mount, Some(Ok(mount)) if mount.value.slewing);
+    refuse_if(is_moving.then(|| Refusal::Busy("the mount is moving".into())))
+}
+
 struct Scene<'a> {
     conditions: &'a Conditions,
     settings: &'a Settings,
@@ -95,6 +109,13 @@ impl Scene<'_> {
         check_bounds(place.after(within), self.settings)
             .map_err(|(boundary, _)| Refusal::LeavingBounds { boundary, within })?;
         Ok(Clearance::Go)
+    }
+
+    fn correct(&self, correction: Correction) -> Result<Clearance, Refusal> {
+        let place = self.sky.local(self.sky.of_date(correction.aim));
+        let route = Route::to(place, &self.mount, self.conditions.pier, self.settings);
+        correction.check(&route, &self.mount, &self.sky, self.settings)?;
+        self.slew(correction.aim)
     }
 
     fn unpark(&self) -> Result<Clearance, Refusal> {

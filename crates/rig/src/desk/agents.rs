@@ -127,8 +127,13 @@ impl Rig {
         let receipt = {
             let mut ledger = self.ledger.lock();
             let now = self.clock.now();
+            let because = "the owner revoked the agent that began it";
+            self.keeper.halt_agent(id, because);
+            // Autofocus is left to finish, as stopping it would leave the rig out of focus.
+            let slews =
+                ledger.running().filter(|each| each.actor.is_agent(id) && each.action.movement().is_some());
+            slews.for_each(|slew| slew.halt(because));
             let file = ledger.file(id, &self.recorder, now).ok_or(AgentError::NoSuchAgent)?;
-            self.keeper.halt_agent(id, "the owner revoked the agent that began it");
             file.write_held_repeats(&self.recorder);
             file.settle(Outcome::Withdrawn(Withdrawal::Revoked), &self.recorder, now);
             let text = format!("The owner revoked {}.", file.agent.name);

@@ -101,6 +101,7 @@ impl Rig {
         let (now, halted) = (self.clock.now(), ledger.halted);
         let own = |operation: &&Arc<Operation>| operation.actor.is_agent(&write.agent);
         let running: Vec<_> = ledger.running().filter(own).cloned().collect();
+        let gear = write.action.as_ref().ok().map(|action| self.check_gear(ledger, action));
         let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
         let why_ask = match judge(file.agent.grant, write.tool, halted) {
             Verdict::Refuse(refusal) => return Err(refusal),
@@ -124,6 +125,7 @@ impl Rig {
             file.budget.check_hour(now)?;
             self.check_journal(action, self.recorder.failure())?;
             if let Some(why) = why_ask {
+                gear.transpose()?;
                 return self.file_request(file, write, action, movement, why);
             }
         } else {

@@ -11,7 +11,7 @@ use super::ledger::Subject;
 use super::{Agent, AgentId};
 use crate::Settings;
 use crate::checks::{Clearance, Conditions, Route};
-use crate::operations::{Action, Destination};
+use crate::operations::{Action, Centering, Destination, capitalized};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Card {
@@ -45,7 +45,7 @@ impl Card {
             agent: agent.name.clone(),
             agent_id: agent.id.clone(),
             tool: subject.tool.name(),
-            title: subject.action.title(),
+            title: capitalized(subject.action.wish()),
             facts: subject.facts.clone(),
             reason: subject.reason.clone(),
             why: subject.why.clone(),
@@ -92,8 +92,15 @@ pub(super) fn facts(
             route.pier_change().map(|(from, to)| format!("Flips from {} to {}", from.name(), to.name()));
         add("Pier side", change.unwrap_or("No flip".into()));
     }
-    if let Action::Slew { .. } = action {
-        add("Centering", "Not centered: the rig has no camera".into());
+    if let Action::Slew { centering, .. } = action {
+        let plan = match centering {
+            Centering::Wanted => {
+                format!("Centered by plate solving, in up to {} small moves", settings.centering.tries)
+            }
+            Centering::Skipped => "Not centered, as asked".into(),
+            Centering::NoCamera => "Not centered: the rig has no camera".into(),
+        };
+        add("Centering", plan);
     }
     if clearance == Clearance::CoverFirst {
         add("Cover", "Closed first, as the way may pass the Sun".into());

@@ -31,6 +31,8 @@ enum OwnersOwn {
     SetMountClock,
     OpenCover,
     CloseCover,
+    TakeFrame,
+    MoveFocuser,
 }
 
 impl OwnerAction {
@@ -66,6 +68,8 @@ impl Rig {
             }
             Tap::Own(OwnersOwn::OpenCover) => (Ok(Action::Cover { open: true }), "open the cover"),
             Tap::Own(OwnersOwn::CloseCover) => (Ok(Action::Cover { open: false }), "close the cover"),
+            Tap::Own(OwnersOwn::TakeFrame) => (self.resolve_frame(&arguments), "take a frame"),
+            Tap::Own(OwnersOwn::MoveFocuser) => (self.resolve_focuser_move(&arguments), "move the focuser"),
             Tap::Tool(tool) => (self.resolve(tool, &arguments), tool.declaration().verb),
         };
         match action {
@@ -82,6 +86,7 @@ impl Rig {
         self.keeper.halt(because);
         let mut ledger = self.ledger.lock();
         ledger.halted = true;
+        ledger.running().for_each(|operation| operation.halt(because));
         // An agent may have been admitted between the first halt and the latch.
         if ledger.running().any(|operation| operation.action.movement().is_some()) {
             self.keeper.halt(because);

@@ -43,6 +43,7 @@ pub struct Reply {
 pub struct Answer {
     pub body: Value,
     pub is_refusal: bool,
+    pub jpeg: Option<std::sync::Arc<[u8]>>,
 }
 
 impl Reply {
@@ -86,7 +87,7 @@ impl Reply {
 impl Answer {
     pub(crate) fn of(view: impl Serialize) -> Self {
         // Views are plain structs, which always serialize.
-        Self { body: serde_json::to_value(view).unwrap_or_default(), is_refusal: false }
+        Self { body: serde_json::to_value(view).unwrap_or_default(), is_refusal: false, jpeg: None }
     }
 }
 

@@ -102,13 +102,17 @@ impl Recorder {
         }
         queue.serial += 1;
         self.0.wake.notify_one();
-        self.0.changes.send_replace(());
+        self.signal_change();
         Receipt { recorder: self.clone(), serial: queue.serial }
     }
 
     /// Why the journal cannot be written at present.
     pub fn failure(&self) -> Option<StorageError> {
         self.0.progress.borrow().failure.clone()
+    }
+
+    pub fn signal_change(&self) {
+        self.0.changes.send_replace(());
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use trust::Refusal;
 
-use crate::checks::{self, Clearance, Conditions, Move, PierBelief, Sighting, Whereabouts};
+use crate::checks::{self, Clearance, Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
 use crate::gear::{Instruments, read};
 use crate::journal::{Actor, Recorder};
 use crate::{AgentId, Change, Settings};
@@ -28,6 +28,15 @@ pub struct MountMemory {
     pub position_unknown: bool,
     pub whereabouts: Option<Whereabouts>,
     pub pier: PierBelief,
+    /// What centering found, until the mount next moves.
+    pub offset: Option<Offset>,
+}
+
+impl MountMemory {
+    /// What a slew taught the rig does not outlast the next motion.
+    fn forget_last_slew(&mut self) {
+        (self.pier, self.offset) = (self.pier.after_other_motion(), None);
+    }
 }
 
 /// Why a move did not finish, as a clause.
@@ -77,7 +86,7 @@ struct Holder {
     lease: u64,
     actor: Actor,
     movement: Move,
-    wish: String,
+    noun: String,
     halted_because: Option<String>,
 }
 
@@ -128,7 +137,7 @@ impl Keeper {
         &self,
         movement: Move,
         actor: &Actor,
-        wish: String,
+        noun: String,
     ) -> Result<(Clearance, Option<Lease>), Refusal> {
         let mut result = Ok((Clearance::DoneAlready, None));
         self.0.state.send_modify(|state| {
@@ -141,7 +150,7 @@ impl Keeper {
                             lease,
                             actor: actor.clone(),
                             movement,
-                            wish,
+                            noun,
                             halted_because: None,
                         });
                         Lease { keeper: self.clone(), id: lease }
@@ -187,6 +196,11 @@ impl Keeper {
             let _ =
                 tokio::time::timeout(SETTLING_PATIENCE, states.wait_for(|state| !is_unsettled(state))).await;
         }
+    }
+
+    /// Returns once a mount that is being stopped has been seen to be still, or is out of reach.
+    pub async fn stopped(&self) {
+        let _ = self.0.state.subscribe().wait_for(|state| !state.is_stopping()).await;
     }
 
     /// The owner's word that the mount points where it says. False if that was not in doubt.
@@ -243,7 +257,7 @@ impl Keeper {
             _ if state.closed => Some("the rig is shutting down".into()),
             _ if state.is_stopping() || state.stop_owed => Some("the mount is being stopped".into()),
             Some(holder) if Some(holder.lease) != own_lease => {
-                Some(format!("the mount is busy with a move to {}", holder.wish))
+                Some(format!("the mount is busy with {}", holder.noun))
             }
             _ => None,
         };
@@ -256,6 +270,7 @@ impl Keeper {
             introduced_link: state.introduced_link,
             position_unknown: state.memory.position_unknown,
             pier: state.memory.pier,
+            offset: state.memory.offset,
             polar_aligning: false,
             busy,
         }
@@ -283,19 +298,14 @@ impl Keeper {
 }
 
 impl Lease {
-    /// Checks the move afresh and makes it. An interrupted move returns only once the mount has
-    /// been seen to be still, or is out of reach.
+    /// Checks the move afresh and makes it.
     pub async fn perform(&self, movement: Move) -> Result<(), Interruption> {
         let (reply, answer) = oneshot::channel();
         let _ = self.keeper.0.jobs.send(Job::Move { lease: self.id, movement, reply });
-        let result = answer.await.unwrap_or_else(|_| {
+        answer.await.unwrap_or_else(|_| {
             let because = self.keeper.halted_because(self.id);
             Err(Interruption::Halted(because.unwrap_or_else(|| "the mount was stopped".into())))
-        });
-        if result.is_err() {
-            let _ = self.keeper.0.state.subscribe().wait_for(|state| !state.is_stopping()).await;
-        }
-        result
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use sky::{J2000, Sky};
 use super::Interruption;
 use super::task::Task;
 use crate::Kind;
-use crate::checks::{self, Clearance, Move, Route, Sighting, Whereabouts, tracking_breach};
+use crate::checks::{self, Clearance, Correction, Move, Route, Sighting, Whereabouts, tracking_breach};
 
 /// A mount may sit idle this long after a command, or between two legs of a move.
 const IDLE_GRACE: Duration = Duration::from_secs(10);
@@ -35,6 +35,7 @@ impl Task {
         self.halt_reminders = None;
         let result = match movement {
             Move::Slew(target) => self.slew(target, &mount).await,
+            Move::Correct(correction) => self.correct(correction, &mount).await,
             Move::Unpark => self.unpark().await,
             Move::Home => self.home(&mount).await,
             Move::Park => self.park(&mount).await,
@@ -78,6 +79,13 @@ impl Task {
         Ok(())
     }
 
+    async fn correct(&self, correction: Correction, from: &Sighting) -> Result<(), String> {
+        self.slew(correction.aim, from).await?;
+        let sky = Sky::at(self.keeper.0.settings.site, self.keeper.0.clock.now().utc);
+        self.keeper.remember(|memory| memory.offset = Some(correction.offset(&sky)));
+        Ok(())
+    }
+
     async fn unpark(&self) -> Result<(), String> {
         self.send(MountCommand::Unpark).await?;
         self.watch(UNPARK_LIMIT, |mount, _| (!mount.state.parked && !mount.state.slewing).then_some(Ok(())))
@@ -118,7 +126,7 @@ impl Task {
     fn set_off(&self, whereabouts: Whereabouts) {
         self.keeper.remember(|memory| {
             memory.whereabouts = Some(whereabouts);
-            memory.pier = memory.pier.after_other_motion();
+            memory.forget_last_slew();
         });
     }
 

@@ -109,7 +109,7 @@ impl Task {
         if !memory.position_unknown && memory.whereabouts.is_some_and(|left| !left.explains(&mount)) {
             self.keeper.remember(|memory| {
                 memory.position_unknown = true;
-                memory.pier = memory.pier.after_other_motion();
+                memory.forget_last_slew();
             });
             let text = "The mount came back somewhere it should not be, so its position is unknown. It will not slew or park until it is homed on sensors or the owner confirms its position.";
             self.write(Kind::Alert, text.into());
@@ -139,7 +139,7 @@ impl Task {
                 memory.whereabouts = Some(now);
             }
             if mount.state.slewing {
-                memory.pier = memory.pier.after_other_motion();
+                memory.forget_last_slew();
             }
         });
     }
@@ -156,9 +156,13 @@ impl Task {
             return;
         }
         let memory = self.keeper.memory();
-        if let Some(breach) =
+        let breach = |mount: &Sighting| {
             tracking_breach(mount, memory.position_unknown, memory.pier, &self.keeper.0.settings)
-        {
+        };
+        // After centering the limits hold both for where the mount says it points and for where it does.
+        let corrected =
+            || breach(&Sighting { place: memory.offset?.applied_to(mount.place), ..mount.clone() });
+        if let Some(breach) = breach(mount).or_else(corrected) {
             self.keeper.0.state.send_modify(|state| state.stopping_at_limit = true);
             self.stop_tracking(breach).await;
             self.drift = Drift::default();

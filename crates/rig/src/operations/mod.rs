@@ -3,6 +3,7 @@
 
 mod action;
 mod procedures;
+mod resolve;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +13,8 @@ use tokio::sync::watch;
 use trust::Refusal;
 use utoipa::ToSchema;
 
-pub(crate) use action::{Action, Destination};
+pub(crate) use action::{Action, Centering, capitalized};
+pub(crate) use resolve::Destination;
 
 use crate::checks::{self, Clearance};
 use crate::desk::Ledger;
@@ -41,6 +43,7 @@ pub(crate) struct Operation {
     pub actor: Actor,
     pub action: Action,
     progress: watch::Sender<Progress>,
+    halted_because: watch::Sender<Option<String>>,
 }
 
 impl Operation {
@@ -59,6 +62,29 @@ impl Operation {
             tokio::time::timeout(patience, progress.wait_for(|progress| progress.state != Stage::Running))
                 .await;
         self.progress()
+    }
+
+    /// Ends its camera and focuser work. Its moves of the mount are the keeper's to halt.
+    pub fn halt(&self, because: &str) {
+        self.halted_because.send_modify(|cause| _ = cause.get_or_insert_with(|| because.into()));
+    }
+
+    /// Drops `work`, wherever it is waiting, as soon as the operation is halted.
+    pub async fn unless_halted<T>(
+        &self,
+        work: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, Interruption> {
+        let mut halts = self.halted_because.subscribe();
+        let halted = async { halts.wait_for(Option::is_some).await.ok().and_then(|because| because.clone()) };
+        tokio::select! {
+            biased;
+            because = halted => Err(Interruption::Halted(because.unwrap_or_default())),
+            result = work => result.map_err(Interruption::Failed),
+        }
+    }
+
+    pub fn report(&self, message: String) {
+        self.progress.send_modify(|progress| progress.message = message);
     }
 
     fn end(&self, state: Stage, message: String) {
@@ -90,27 +116,43 @@ impl Rig {
         actor: &Actor,
         action: &Action,
     ) -> Result<Option<Ticket>, Refusal> {
-        let (clearance, lease) = match action.movement() {
-            Some(movement) => self.keeper.reserve(movement, actor, action.wish())?,
-            None => (self.check_accessory(ledger, action)?, None),
+        let (clearance, lease) = match (self.check_gear(ledger, action)?, action.movement()) {
+            (_, Some(movement)) => self.keeper.reserve(movement, actor, action.noun())?,
+            (clearance, None) => (clearance, None),
         };
         if clearance == Clearance::DoneAlready {
             return Ok(None);
         }
-        let progress = watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() });
-        let operation = Arc::new(Operation { actor: actor.clone(), action: action.clone(), progress });
+        let operation = Arc::new(Operation {
+            actor: actor.clone(),
+            action: action.clone(),
+            progress: watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() }),
+            halted_because: watch::Sender::default(),
+        });
         ledger.add_operation(operation.clone());
         Ok(Some(Ticket { operation, lease, cover_first: clearance == Clearance::CoverFirst }))
     }
 
-    fn check_accessory(&self, ledger: &Ledger, action: &Action) -> Result<Clearance, Refusal> {
-        let same_device =
-            |other: &&Arc<Operation>| std::mem::discriminant(&other.action) == std::mem::discriminant(action);
-        if let Some(other) = ledger.running().find(same_device) {
-            return Err(Refusal::Busy(format!("the rig is busy with a move to {}", other.action.wish())));
+    /// The checks on everything but the mount, which are the keeper's.
+    pub(crate) fn check_gear(&self, ledger: &Ledger, action: &Action) -> Result<Clearance, Refusal> {
+        if let Some(other) = ledger.running().find(|other| action.clashes_with(&other.action)) {
+            return Err(Refusal::Busy(format!("the rig is busy with {}", other.action.noun())));
+        }
+        if action.uses_focuser() {
+            self.focuser_state()?;
+        }
+        match self.camera_state() {
+            Err(silence) if action.uses_camera() && action.movement().is_some() => {
+                return Err(Refusal::Unavailable(format!(
+                    "{silence}, so it can only slew with skip_centering"
+                )));
+            }
+            Err(silence) if action.uses_camera() => return Err(silence),
+            _ => {}
         }
         let done_already = match *action {
             Action::SetFilter { slot, .. } => self.wheel_state()?.slot == Some(slot),
+            Action::Autofocus => checks::check_view(&self.keeper.conditions()).map(|()| false)?,
             Action::Cover { open } => {
                 let cover = read(&self.instruments.cover).ok_or(Refusal::NotFitted("cover"))?;
                 let done_already = cover.is_ok_and(|cover| cover.value == procedures::shutter(open));
@@ -126,20 +168,26 @@ impl Rig {
 
     pub(crate) fn launch(self: &Arc<Self>, mut ticket: Ticket) -> Arc<Operation> {
         let (rig, operation) = (self.clone(), ticket.operation.clone());
+        if operation.action == Action::Autofocus {
+            self.open_autofocus_run(operation.clone());
+        }
         tokio::spawn(async move {
             let result = rig.carry_out(&ticket).await;
-            // Whoever hears that it is over finds the mount free.
+            // The mount is freed first, so that a park never waits on a camera that has hung.
             ticket.lease = None;
             let Operation { actor, action, .. } = &*ticket.operation;
+            if result.is_err() {
+                rig.bring_to_rest(action).await;
+            }
             let (stage, kind, text) = match result {
-                Ok(()) => (Stage::Done, Kind::Outcome, action.finished()),
+                Ok(text) => (Stage::Done, Kind::Outcome, text),
                 Err(Interruption::Halted(cause)) => (
                     Stage::Halted,
                     Kind::Outcome,
-                    format!("The move to {} was halted: {cause}.", action.wish()),
+                    format!("{} was halted: {cause}.", capitalized(action.noun())),
                 ),
                 Err(Interruption::Failed(cause)) => {
-                    (Stage::Failed, Kind::Alert, format!("The rig failed to {}: {cause}.", action.wish()))
+                    (Stage::Failed, Kind::Alert, format!("{} failed: {cause}.", capitalized(action.noun())))
                 }
             };
             let entry = rig.recorder.entry(kind, text.clone());
@@ -148,6 +196,7 @@ impl Rig {
                 Actor::Owner => entry,
             });
             ticket.operation.end(stage, text);
+            rig.recorder.signal_change();
         });
         operation
     }

@@ -5,38 +5,92 @@ use std::time::Duration;
 use devices::{Device, Fault, Shutter, WheelState};
 use trust::{Refusal, spoken};
 
-use super::{Action, Ticket};
-use crate::gear::read;
+use super::{Action, Centering, Ticket};
+use crate::gear::state_of;
 use crate::keeper::Interruption;
 use crate::{Kind, Rig};
 
 const ACCESSORY_LIMIT: Duration = Duration::from_secs(60);
-const POLL_PERIOD: Duration = Duration::from_millis(250);
+const STOP_LIMIT: Duration = Duration::from_secs(10);
+const POLL_PERIOD: Duration = Duration::from_millis(100);
 
 impl Rig {
-    pub(super) async fn carry_out(&self, ticket: &Ticket) -> Result<(), Interruption> {
-        let action = &ticket.operation.action;
-        match (action, action.movement(), &ticket.lease) {
-            (&Action::SetFilter { slot, .. }, ..) => {
-                self.turn_wheel(slot).await.map_err(Interruption::Failed)
+    /// Gives the sentence that says how it ended.
+    pub(super) async fn carry_out(&self, ticket: &Ticket) -> Result<String, Interruption> {
+        let operation = &*ticket.operation;
+        let action = &operation.action;
+        let finished = |()| action.finished();
+        match *action {
+            Action::Slew { .. } | Action::Home | Action::Park | Action::Unpark => {
+                self.move_mount(ticket).await
             }
-            (&Action::Cover { open }, ..) => self.move_cover(open).await.map_err(Interruption::Failed),
-            (_, Some(movement), Some(lease)) => {
-                if ticket.cover_first {
-                    self.cover_against_the_sun().await;
-                }
-                lease.perform(movement).await
+            // Neither can be stopped half way, so a halt leaves them to finish.
+            Action::SetFilter { slot, .. } => {
+                self.turn_wheel(slot).await.map(finished).map_err(Interruption::Failed)
             }
-            _ => Err(Interruption::Failed("the mount was not reserved".into())),
+            Action::Cover { open } => self.move_cover(open).await.map(finished).map_err(Interruption::Failed),
+            Action::Autofocus => operation.unless_halted(self.autofocus(operation)).await,
+            Action::MoveFocuser { position } => {
+                operation.unless_halted(self.approach_focus(position, false)).await.map(finished)
+            }
+            Action::TakeFrame { seconds } => {
+                let frame = operation.unless_halted(self.take_frame(operation, seconds, None)).await?;
+                let stars =
+                    frame.hfr.map(|hfr| format!("{} stars with an HFR of {hfr:.2} px", frame.star_count));
+                Ok(format!(
+                    "{} It shows {}.",
+                    action.finished(),
+                    stars.as_deref().unwrap_or("no stars to measure")
+                ))
+            }
+        }
+    }
+
+    async fn move_mount(&self, ticket: &Ticket) -> Result<String, Interruption> {
+        let operation = &*ticket.operation;
+        let (Some(movement), Some(lease)) = (operation.action.movement(), &ticket.lease) else {
+            return Err(Interruption::Failed("the mount was not reserved".into()));
+        };
+        if ticket.cover_first {
+            self.cover_against_the_sun().await;
+        }
+        lease.perform(movement).await?;
+        let Action::Slew { to, centering: Centering::Wanted } = &operation.action else {
+            return Ok(operation.action.finished());
+        };
+        operation.report(format!("The rig is centering {}.", to.label()));
+        match self.center(operation, lease, to.position()).await {
+            Ok(miss) => Ok(format!("{} It is centered to {miss:.0}″.", operation.action.finished())),
+            Err(Interruption::Failed(cause)) => {
+                Err(Interruption::Failed(format!("the mount arrived but is not centered, as {cause}")))
+            }
+            Err(halted) => Err(halted),
+        }
+    }
+
+    /// Stops what an interrupted action left going, and waits until it is seen to be still.
+    pub(super) async fn bring_to_rest(&self, action: &Action) {
+        let focuser = async {
+            let focuser = self.imaging.focuser.as_deref().filter(|_| action.uses_focuser())?;
+            self.focuser_state().ok().filter(|state| state.moving)?;
+            self.command_and_confirm(focuser, focuser.halt(), |state| !state.moving, STOP_LIMIT).await.err()
+        };
+        let camera = async {
+            let camera = self.imaging.camera.as_deref().filter(|_| action.uses_camera())?;
+            self.camera_state().ok().filter(|state| state.exposing)?;
+            self.command_and_confirm(camera, camera.abort(), |state| !state.exposing, STOP_LIMIT).await.err()
+        };
+        let (focuser, camera) = tokio::join!(focuser, camera);
+        for cause in focuser.into_iter().chain(camera) {
+            self.recorder.write(self.recorder.entry(Kind::Alert, format!("A device did not stop: {cause}.")));
+        }
+        if action.movement().is_some() {
+            self.keeper.stopped().await;
         }
     }
 
     pub(crate) fn wheel_state(&self) -> Result<WheelState, Refusal> {
-        let device = "filter wheel";
-        match read(&self.instruments.wheel).ok_or(Refusal::NotFitted(device))? {
-            Ok(wheel) => Ok(wheel.value),
-            Err(fault) => Err(Refusal::NotAnswering { device, cause: fault.to_string() }),
-        }
+        state_of(&self.instruments.wheel, "filter wheel")
     }
 
     /// A mount left out all day fares worse than one that sweeps past the Sun, so the park goes on.
@@ -56,19 +110,32 @@ impl Rig {
 
     async fn turn_wheel(&self, slot: usize) -> Result<(), String> {
         let wheel = self.wheel.as_deref().ok_or("no filter wheel is fitted")?;
-        self.command_and_confirm(wheel, wheel.turn_to(slot), |state| state.slot == Some(slot)).await
+        self.command_and_confirm(
+            wheel,
+            wheel.turn_to(slot),
+            |state| state.slot == Some(slot),
+            ACCESSORY_LIMIT,
+        )
+        .await
     }
 
     async fn move_cover(&self, open: bool) -> Result<(), String> {
         let cover = self.cover.as_deref().ok_or("no cover is fitted")?;
-        self.command_and_confirm(cover, cover.set_open(open), |state| *state == shutter(open)).await
+        self.command_and_confirm(
+            cover,
+            cover.set_open(open),
+            |state| *state == shutter(open),
+            ACCESSORY_LIMIT,
+        )
+        .await
     }
 
-    async fn command_and_confirm<State>(
+    pub(crate) async fn command_and_confirm<State>(
         &self,
         device: &dyn Device<State>,
         command: impl Future<Output = Result<(), Fault>>,
         is_done: impl Fn(&State) -> bool,
+        limit: Duration,
     ) -> Result<(), String> {
         let sent = self.clock.now().elapsed;
         let confirmed = async {
@@ -81,11 +148,9 @@ impl Rig {
                 }
             }
         };
-        match self.clock.within(ACCESSORY_LIMIT, confirmed).await {
+        match self.clock.within(limit, confirmed).await {
             Some(result) => result.map_err(|fault| fault.to_string()),
-            None => {
-                Err(format!("{} had not finished after {}", device.identity().name, spoken(ACCESSORY_LIMIT)))
-            }
+            None => Err(format!("{} had not finished after {}", device.identity().name, spoken(limit))),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use sky::Moment;
 use utoipa::ToSchema;
 
-use super::age_seconds;
+use super::{age_seconds, rounded};
 use crate::checks::Sighting;
 use crate::gear::{Instrument, read};
 use crate::{Optics, Rig};
@@ -14,6 +14,8 @@ use crate::{Optics, Rig};
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Equipment {
     pub mount: Option<DeviceView>,
+    pub camera: Option<DeviceView>,
+    pub focuser: Option<DeviceView>,
     pub filter_wheel: Option<DeviceView>,
     pub cover: Option<DeviceView>,
     pub roof: Option<DeviceView>,
@@ -23,6 +25,12 @@ pub struct Equipment {
     pub can_home: Option<bool>,
     pub has_home_sensors: Option<bool>,
     pub filters: Option<Vec<String>>,
+    /// Width and height.
+    pub sensor_pixels: Option<[u32; 2]>,
+    pub pixel_size_um: Option<f64>,
+    pub arcseconds_per_pixel: Option<f64>,
+    /// Lowest and highest position.
+    pub focuser_travel: Option<[i32; 2]>,
     #[schema(value_type = Object)]
     pub optics: Optics,
 }
@@ -60,9 +68,16 @@ impl Rig {
             fault: view.fault.clone().or(sighting.err().map(|silence| silence.to_string())),
             ..view
         });
+        let camera = self.camera_state().ok();
         Equipment {
             mount_kind: mount.as_ref().map(|_| self.settings.mount_kind),
             mount,
+            camera: DeviceView::of(&instruments.camera, now),
+            focuser: DeviceView::of(&instruments.focuser, now),
+            sensor_pixels: camera.as_ref().and_then(|camera| camera.sensor_pixels).map(Into::into),
+            pixel_size_um: camera.and_then(|camera| camera.pixel_size_um),
+            arcseconds_per_pixel: self.expected_scale().map(|scale| rounded(scale, 3)),
+            focuser_travel: self.focuser_state().ok().map(|focuser| focuser.travel.into_inner().into()),
             filter_wheel: DeviceView::of(&instruments.wheel, now),
             cover: DeviceView::of(&instruments.cover, now),
             roof: DeviceView::of(&instruments.roof, now),

@@ -3,6 +3,7 @@
 mod approval;
 mod equipment;
 mod explanation;
+mod imaging;
 mod journal;
 mod mount;
 mod status;
@@ -13,6 +14,7 @@ use trust::{Arguments, Refusal, Tool};
 
 pub use crate::operations::{Progress, Stage};
 pub use equipment::{DeviceView, Equipment};
+pub use imaging::{AutofocusState, AutofocusView, FrameView};
 pub use journal::JournalPage;
 pub use mount::MountView;
 pub use status::{Attention, RigStatus, Setting, SkyView, Trouble};
@@ -35,10 +37,17 @@ impl Rig {
             Tool::GetEquipment => Answer::of(self.equipment()),
             Tool::GetMountState => Answer::of(MountView::of(&self.keeper.conditions(), &self.settings)),
             Tool::GetWeatherAllsky => Answer::of(WeatherView::of(&self.keeper.conditions(), &self.settings)),
+            Tool::GetAutofocusStatus => Answer::of(self.autofocus_status()),
+            Tool::GetLastImage => self.last_image(),
             Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),
             Tool::CheckTargetVisibility => Answer::of(self.visibility(arguments)?),
             Tool::GetApprovalStatus => Answer::of(self.approval_status(agent, arguments).await?),
-            Tool::SetFilter | Tool::SlewToTarget | Tool::Home | Tool::Park | Tool::Unpark => {
+            Tool::RunAutofocus
+            | Tool::SetFilter
+            | Tool::SlewToTarget
+            | Tool::Home
+            | Tool::Park
+            | Tool::Unpark => {
                 return Err(Refusal::BadArgument(format!("{} is an action, not a reading", tool.name())));
             }
         })

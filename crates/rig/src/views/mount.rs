@@ -8,7 +8,7 @@ use super::rounded;
 use crate::Settings;
 use crate::checks::Conditions;
 
-/// Positions are J2000, and null while the mount is not answering or its position is unknown.
+/// Positions are J2000, corrected by what centering found, and null while the mount is not answering or its position is unknown.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct MountView {
     pub ra_hours: Option<f64>,
@@ -54,14 +54,17 @@ impl MountView {
         if conditions.position_unknown {
             return view;
         }
-        let position = Sky::at(settings.site, mount.at.utc).j2000(state.position);
-        let horizontal = mount.place.horizontal(settings.site);
+        let sky = Sky::at(settings.site, mount.at.utc);
+        let corrected = |place| conditions.offset.unwrap_or_default().applied_to(place);
+        let (position, place) =
+            (sky.j2000(sky.equatorial(corrected(sky.local(state.position)))), corrected(mount.place));
+        let horizontal = place.horizontal(settings.site);
         Self {
             ra_hours: Some(rounded(position.ra_hours(), 6) % 24.0),
             dec_degrees: Some(rounded(position.dec_degrees(), 5)),
             altitude_degrees: Some(rounded(horizontal.altitude_degrees, 3)),
             azimuth_degrees: Some(rounded(horizontal.azimuth_degrees, 3) % 360.0),
-            hour_angle_hours: Some(rounded(mount.place.hour_angle_hours(), 4)),
+            hour_angle_hours: Some(rounded(place.hour_angle_hours(), 4)),
             pier_side: conditions.pier.side(&mount).map(|side| side.name()),
             ..view
         }

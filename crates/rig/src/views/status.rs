@@ -4,12 +4,14 @@ use devices::{Reading, Shutter};
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Moment, Sky, Twilight};
+use trust::Refusal;
 use utoipa::ToSchema;
 
 use super::{MountView, Progress, age_seconds, rounded};
 use crate::Rig;
 use crate::checks::Conditions;
 use crate::gear::read;
+use crate::operations::capitalized;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RigStatus {
@@ -86,14 +88,13 @@ impl Rig {
         let shutter = |reading: &Reading<Shutter>| Setting::of(reading, now, |shutter| Some(shutter.name()));
         let verdict = if conditions.weather_cause(&self.settings).is_none() { "safe" } else { "unsafe" };
         let wheel = read(&self.instruments.wheel);
-        let wheel_fault = wheel.as_ref().and_then(|reading| reading.as_ref().err());
         RigStatus {
             name: self.settings.name.clone(),
             time_utc: now.utc.round(jiff::Unit::Millisecond).unwrap_or(now.utc),
             halted,
             running,
             last_action,
-            attention: self.attention(&conditions, wheel_fault),
+            attention: self.attention(&conditions),
             mount: MountView::of(&conditions, &self.settings),
             filter: wheel.as_ref().map(|reading| Setting::of(reading, now, |wheel| wheel.filter())),
             cover: conditions.cover.as_ref().map(shutter),
@@ -112,7 +113,7 @@ impl Rig {
         super::WeatherView::of(&self.keeper.conditions(), &self.settings)
     }
 
-    fn attention(&self, conditions: &Conditions, wheel_fault: Option<&devices::Fault>) -> Vec<Attention> {
+    fn attention(&self, conditions: &Conditions) -> Vec<Attention> {
         let mut list = Vec::new();
         let mut add = |trouble, message| list.push(Attention { trouble, message });
         match conditions.mount(&self.settings) {
@@ -137,8 +138,10 @@ impl Rig {
             }
             Err(_) => {}
         }
-        if let Some(fault) = wheel_fault {
-            add(Trouble::NotAnswering, format!("The filter wheel is not answering: {fault}."));
+        for silence in [self.camera_state().err(), self.focuser_state().err(), self.wheel_state().err()] {
+            if let Some(silence @ Refusal::NotAnswering { .. }) = silence {
+                add(Trouble::NotAnswering, capitalized(format!("{silence}.")));
+            }
         }
         if let Some(cause) = conditions.weather_cause(&self.settings) {
             add(Trouble::UnsafeWeather, format!("The weather is not safe: {cause}."));

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use devices::{Clock, Device, Fault, Identity, Mount, MountCommand, MountState, Reading};
+use devices::{Clock, Device, Fault, Identity, Image, Mount, MountCommand, MountState, Reading};
 use parking_lot::Mutex;
 use rig::{
-    AgentId, Change, Entry, Gear, GrantChange, JournalQuery, Kind, Numbered, OwnerAction, Reply, Rig, Saved,
-    Settings, Status, Storage, StorageError,
+    AgentId, Change, Darkroom, Developed, Entry, Gear, GrantChange, JournalQuery, Kind, Numbered,
+    OwnerAction, Reply, Rig, Saved, Settings, Status, Storage, StorageError,
 };
 use serde_json::{Value, json};
-use sim::{SimFault, Simulator, Truth};
+use sim::{Sensor, SimFault, Simulator, Truth};
 use sky::{J2000, Local, Site, Sky};
 use tokio::sync::watch;
 use trust::{Level, Tool};
@@ -121,6 +121,33 @@ impl Mount for Cables {
     }
 }
 
+/// What the rig sees through its camera.
+pub enum Sight {
+    Pixels(Sensor),
+    /// No pixels: the measurement is made up from the simulator's true state.
+    Scripted(Box<dyn Fn(&Truth) -> Developed + Send + Sync>),
+}
+
+impl Sight {
+    /// The same field as the standard camera, in a ninth of the pixels.
+    pub fn small() -> Self {
+        Self::Pixels(Sensor { width: 680, height: 470, focal_length_mm: 100.0, ..Sensor::default() })
+    }
+
+    pub fn scripted(script: impl Fn(&Truth) -> Developed + Send + Sync + 'static) -> Self {
+        Self::Scripted(Box::new(script))
+    }
+}
+
+struct Script(Simulator, Box<dyn Fn(&Truth) -> Developed + Send + Sync>);
+
+#[async_trait]
+impl Darkroom for Script {
+    async fn develop(&self, _: Image, _: Option<solver::Hints>) -> Result<Developed, String> {
+        Ok(self.1(&self.0.truth()))
+    }
+}
+
 pub struct Bench {
     pub rig: Arc<Rig>,
     pub sim: Simulator,
@@ -141,7 +168,25 @@ impl Bench {
     pub async fn with(settings: Settings, start: &str) -> Self {
         let clock = Clock::starting_at(start.parse().unwrap(), 1.0);
         let sim = Simulator::new(clock.clone(), settings.site, 1);
-        Self::boot(settings, sim, clock, Arc::default()).await
+        Self::boot(settings, sim, clock, Arc::default(), Gear::default()).await
+    }
+
+    /// Unparked, with a camera and a focuser.
+    pub async fn seeing(seed: u64, sight: Sight) -> Self {
+        let (mut settings, clock) = (settings(), Clock::starting_at(NIGHT.parse().unwrap(), 1.0));
+        let sim = Simulator::new(clock.clone(), settings.site, seed);
+        let (sensor, darkroom) = match sight {
+            Sight::Pixels(sensor) => (sensor, None),
+            Sight::Scripted(script) => (Sensor::default(), Some(Arc::new(Script(sim.clone(), script)) as _)),
+        };
+        settings.optics.focal_length_mm = Some(sensor.focal_length_mm);
+        let gear = Gear {
+            camera: Some(sim.camera(sensor)),
+            focuser: Some(sim.focuser()),
+            darkroom,
+            ..Gear::default()
+        };
+        Self::boot(settings, sim, clock, Arc::default(), gear).await.unpark().await
     }
 
     /// The daemon dies without a word, and starts again after `gap`. The hardware carries on.
@@ -149,10 +194,10 @@ impl Bench {
         self.pass(MILLISECOND).await;
         self.cables.pulled.store(true, Ordering::Relaxed);
         self.pass(gap).await;
-        Self::boot(self.rig.settings().clone(), self.sim, self.clock, self.disk).await
+        Self::boot(self.rig.settings().clone(), self.sim, self.clock, self.disk, Gear::default()).await
     }
 
-    async fn boot(settings: Settings, sim: Simulator, clock: Clock, disk: Arc<Disk>) -> Self {
+    async fn boot(settings: Settings, sim: Simulator, clock: Clock, disk: Arc<Disk>, more: Gear) -> Self {
         let cables = Arc::new(Cables {
             disk: disk.clone(),
             mount: sim.mount(),
@@ -165,6 +210,7 @@ impl Bench {
             cover: Some(sim.cover()),
             roof: Some(sim.roof()),
             weather: Some(sim.weather()),
+            ..more
         };
         let saved = disk.saved.lock().clone();
         let rig = Rig::start(settings, gear, clock.clone(), cables.clone(), saved);

@@ -55,6 +55,7 @@ impl Scene {
             introduced_link: Some(1),
             position_unknown: false,
             pier: PierBelief::default(),
+            offset: None,
             polar_aligning: false,
             busy: None,
         };

@@ -21,10 +21,7 @@ async fn halt_stops_a_slew_and_tracking_at_once_even_with_a_stalled_disk() {
     assert_eq!(bench.clock.now().elapsed, began);
     bench.pass(MILLISECOND).await;
     assert!(is_still(&bench));
-    assert_eq!(
-        bench.finish().await,
-        "The move to slew to M45 (Pleiades) was halted: the owner pressed Halt."
-    );
+    assert_eq!(bench.finish().await, "The slew to M45 (Pleiades) was halted: the owner pressed Halt.");
     assert!(bench.degrees_from("M45") > 10.0 && bench.truth().slews == 1);
 }
 

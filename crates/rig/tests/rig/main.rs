@@ -1,8 +1,10 @@
 #![cfg(test)]
 
 mod approvals;
+mod autofocus;
 mod autopilot;
 mod bench;
+mod centering;
 mod checks;
 mod dial;
 mod halting;

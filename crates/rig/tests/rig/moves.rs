@@ -47,7 +47,11 @@ async fn a_slew_that_stops_short_fails_and_is_not_resent() {
     let ending = bench.run("slew_to_target", m45()).await;
     assert!(ending.contains("° from the target"), "{ending}");
     bench.pass(MINUTE * 10).await;
-    assert!(bench.truth().slews == 1 && !bench.truth().tracking && bench.alerted("failed to slew").await);
+    assert!(
+        bench.truth().slews == 1
+            && !bench.truth().tracking
+            && bench.alerted("The slew to M45 (Pleiades) failed").await
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -65,6 +65,7 @@ fn no_name_reaches_an_axis_a_sync_a_setting_or_an_approval() {
         "confirm_position",
         "release_halt",
         "open_cover",
+        "move_focuser",
         "approve",
     ] {
         assert!(Tool::from_str(name).is_err(), "{name}");

@@ -1,0 +1,63 @@
+//! Centering: look, solve, and correct by an offset slew. The mount is never synced.
+
+use sky::J2000;
+use solver::Hints;
+
+use super::Solved;
+use super::frames::LONGER_EXPOSURE;
+use crate::Rig;
+use crate::checks::{Correction, Move};
+use crate::keeper::{Interruption, Lease};
+use crate::operations::Operation;
+
+/// Twice the largest correction, so that a mount further off than that is told apart from cloud.
+const SEARCH_RADIUS_DEGREES: f64 = 10.0;
+
+impl Rig {
+    /// The mount has just arrived at `target`. Gives how many arcseconds from it the last frame is.
+    pub(crate) async fn center(
+        &self,
+        operation: &Operation,
+        lease: &Lease,
+        target: J2000,
+    ) -> Result<f64, Interruption> {
+        let wanted = &self.settings.centering;
+        let (mut aim, mut seconds) = (target, wanted.exposure_seconds);
+        let mut corrections = 0;
+        loop {
+            let seen = operation.unless_halted(self.locate(operation, target, &mut seconds)).await?;
+            let miss = seen.center.separation_degrees(target) * 3600.0;
+            if miss <= wanted.tolerance_arcseconds.max(wanted.tolerance_pixels * seen.arcseconds_per_pixel) {
+                return Ok(miss);
+            }
+            if corrections == wanted.tries {
+                return Err(Interruption::Failed(format!(
+                    "it is still {miss:.0}″ off after {corrections} corrections"
+                )));
+            }
+            let correction = Correction::new(target, aim, seen.center);
+            let correction = correction
+                .ok_or_else(|| Interruption::Failed("the correction would pass over the pole".into()))?;
+            operation.report(format!("The rig is centering: the last frame is {miss:.0}″ off."));
+            lease.perform(Move::Correct(correction)).await?;
+            (aim, corrections) = (correction.aim, corrections + 1);
+        }
+    }
+
+    /// Keeps the longer exposure for later frames if it turns out to be needed.
+    async fn locate(&self, operation: &Operation, near: J2000, seconds: &mut f64) -> Result<Solved, String> {
+        let hints = Hints {
+            position: Some(near),
+            radius_degrees: Some(SEARCH_RADIUS_DEGREES),
+            scale: self.expected_scale(),
+        };
+        let look = async |seconds| {
+            self.take_frame(operation, seconds, Some(hints)).await.map(|frame| frame.solution)
+        };
+        if let Some(Ok(solved)) = look(*seconds).await? {
+            return Ok(solved);
+        }
+        *seconds = self.settings.centering.exposure_seconds * LONGER_EXPOSURE;
+        look(*seconds).await?.unwrap_or_else(|| Err("it was not solved".into()))
+    }
+}

@@ -1,0 +1,26 @@
+//! Everything that the rig does by looking: frames, centering and autofocus.
+
+mod autofocus;
+mod centering;
+mod darkroom;
+mod focuser;
+mod frames;
+mod sweep;
+
+use std::sync::Arc;
+
+use devices::{Camera, Focuser};
+use parking_lot::Mutex;
+
+pub(crate) use autofocus::AutofocusRun;
+pub use autofocus::FocusSample;
+pub use darkroom::{Darkroom, Developed, PixelDarkroom, Solved};
+pub(crate) use frames::LastFrame;
+
+pub(crate) struct Imaging {
+    pub camera: Option<Arc<dyn Camera>>,
+    pub focuser: Option<Arc<dyn Focuser>>,
+    pub darkroom: Arc<dyn Darkroom>,
+    pub last_frame: Mutex<Option<Arc<LastFrame>>>,
+    pub autofocus: Mutex<Option<AutofocusRun>>,
+}

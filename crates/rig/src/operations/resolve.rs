@@ -1,0 +1,113 @@
+//! From a call's arguments to an action.
+
+use sky::{J2000, Target};
+use trust::{Arguments, Refusal, Tool};
+
+use super::{Action, Centering};
+use crate::Rig;
+
+/// A name and coordinates given together are one target if they are this close.
+const AGREEMENT_DEGREES: f64 = 1.0;
+const EXPOSURE_SECONDS: std::ops::RangeInclusive<f64> = 0.001..=600.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Destination {
+    Named(Target),
+    Coordinates(J2000),
+}
+
+impl Destination {
+    pub fn from_arguments(arguments: &Arguments) -> Result<Self, Refusal> {
+        let (ra, dec) = (arguments.text("ra_hours")?, arguments.text("dec_degrees")?);
+        let coordinates = || match (&ra, &dec) {
+            (Some(ra), Some(dec)) => {
+                J2000::parse(ra, dec).map_err(|invalid| Refusal::BadArgument(invalid.to_string()))
+            }
+            _ => Err(Refusal::BadArgument("it needs a target, or both ra_hours and dec_degrees".into())),
+        };
+        let Some(name) = arguments.text("target")? else { return coordinates().map(Self::Coordinates) };
+        let named = sky::find_target(&name)
+            .map_err(|unknown| Refusal::UnknownTarget { near_matches: unknown.near_matches });
+        // Models fill the fields that they do not use with zeros.
+        let is_filler = |text: &Option<String>| {
+            text.as_deref().is_none_or(|text| sky::parse_sexagesimal(text) == Some(0.0))
+        };
+        if is_filler(&ra) && is_filler(&dec) {
+            return named.map(Self::Named);
+        }
+        let position = coordinates()?;
+        // A label of the caller's own, such as a comet's name, is dropped: the rig cannot vouch for it.
+        let Ok(target) = named else { return Ok(Self::Coordinates(position)) };
+        match target.position.separation_degrees(position) {
+            apart if apart <= AGREEMENT_DEGREES => Ok(Self::Named(target)),
+            apart => Err(Refusal::BadArgument(format!(
+                "the coordinates are {apart:.1}° from {}, so give the target or the coordinates, not both",
+                target.label()
+            ))),
+        }
+    }
+
+    pub fn position(&self) -> J2000 {
+        match self {
+            Self::Named(target) => target.position,
+            Self::Coordinates(position) => *position,
+        }
+    }
+
+    pub fn label(&self) -> String {
+        match self {
+            Self::Named(target) => target.label(),
+            Self::Coordinates(position) => format!("coordinates {position}"),
+        }
+    }
+}
+
+impl Rig {
+    pub(crate) fn resolve(&self, tool: Tool, arguments: &Arguments) -> Result<Action, Refusal> {
+        arguments.check_names(tool)?;
+        arguments.reason()?;
+        match tool {
+            Tool::SlewToTarget => Ok(Action::Slew {
+                to: Destination::from_arguments(arguments)?,
+                centering: match (arguments.flag("skip_centering")?, &self.imaging.camera) {
+                    (_, None) => Centering::NoCamera,
+                    (true, _) => Centering::Skipped,
+                    (false, _) => Centering::Wanted,
+                },
+            }),
+            Tool::Home => Ok(Action::Home),
+            Tool::Park => Ok(Action::Park),
+            Tool::Unpark => Ok(Action::Unpark),
+            Tool::RunAutofocus => Ok(Action::Autofocus),
+            Tool::SetFilter => self.resolve_filter(arguments),
+            _ => Err(Refusal::BadArgument(format!("{} is a reading, not an action", tool.name()))),
+        }
+    }
+
+    pub(crate) fn resolve_frame(&self, arguments: &Arguments) -> Result<Action, Refusal> {
+        let expected = format!("from {} to {}", EXPOSURE_SECONDS.start(), EXPOSURE_SECONDS.end());
+        let within = |text: &str| text.parse().ok().filter(|seconds| EXPOSURE_SECONDS.contains(seconds));
+        Ok(Action::TakeFrame { seconds: arguments.required("seconds", &expected, within)? })
+    }
+
+    pub(crate) fn resolve_focuser_move(&self, arguments: &Arguments) -> Result<Action, Refusal> {
+        let travel = self.focuser_state()?.travel;
+        let expected = format!("a whole number from {} to {}", travel.start(), travel.end());
+        let within = |text: &str| text.parse().ok().filter(|position| travel.contains(position));
+        Ok(Action::MoveFocuser { position: arguments.required("position", &expected, within)? })
+    }
+
+    fn resolve_filter(&self, arguments: &Arguments) -> Result<Action, Refusal> {
+        let filters = self.wheel_state()?.filters;
+        let expected = format!("one of {}", filters.join(", "));
+        let find = |given: &str| {
+            let slots = || filters.iter().enumerate();
+            // Case tells two filters apart on photometric wheels: R is not r.
+            let exact = slots().find(|(_, name)| *name == given);
+            let (slot, name) =
+                exact.or_else(|| slots().find(|(_, name)| name.to_lowercase() == given.to_lowercase()))?;
+            Some(Action::SetFilter { slot, name: name.clone() })
+        };
+        arguments.required("filter", &expected, find)
+    }
+}

@@ -1,0 +1,129 @@
+//! The simulated camera. It draws the true sky where the mount truly points.
+
+mod draw;
+mod star_shape;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use devices::{Camera, CameraState, Device, Exposure, Fault, Identity, Image, PierSide, Reading, Shutter};
+use rand::{Rng, RngExt};
+use sky::Sky;
+
+use crate::world::World;
+use crate::{SimFault, Simulator, identity};
+use draw::Scene;
+
+const DOWNLOAD_TIME: Duration = Duration::from_millis(500);
+/// A step of half a micron at f/5.
+const BLUR_PIXELS_PER_STEP: f64 = 0.0133;
+
+/// The sensor, and the telescope in front of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sensor {
+    pub width: u32,
+    pub height: u32,
+    pub pixel_size_um: f64,
+    pub focal_length_mm: f64,
+}
+
+impl Default for Sensor {
+    fn default() -> Self {
+        Self { width: 2048, height: 1408, pixel_size_um: 3.76, focal_length_mm: 300.0 }
+    }
+}
+
+pub(crate) struct CameraModel {
+    exposing: bool,
+    rotation_degrees: f64,
+    hot_pixel_seed: u64,
+}
+
+impl CameraModel {
+    pub fn new(random: &mut impl Rng) -> Self {
+        Self {
+            exposing: false,
+            rotation_degrees: random.random_range(0.0..360.0),
+            hot_pixel_seed: random.random(),
+        }
+    }
+}
+
+pub(crate) struct SimCamera(pub Simulator, pub Sensor);
+
+impl Device<CameraState> for SimCamera {
+    fn identity(&self) -> Identity {
+        identity("Simulated camera")
+    }
+
+    fn read(&self) -> Reading<CameraState> {
+        self.0.report(|world| CameraState {
+            exposing: world.camera.exposing,
+            sensor_pixels: Some((self.1.width, self.1.height)),
+            pixel_size_um: Some(self.1.pixel_size_um),
+            temperature_c: Some(8.0),
+        })
+    }
+}
+
+#[async_trait]
+impl Camera for SimCamera {
+    async fn expose(&self, exposure: Exposure) -> Result<Image, Fault> {
+        let time = Duration::try_from_secs_f64(exposure.seconds)
+            .map_err(|_| Fault::new("no exposure can last that long"))?;
+        let (opened, hangs) = self.0.with_world(|world| {
+            world.camera.exposing = true;
+            (world.now.elapsed, world.has(SimFault::CameraHang))
+        });
+        if hangs {
+            return std::future::pending().await;
+        }
+        self.0.clock.sleep(time + DOWNLOAD_TIME).await;
+        let scene = self.0.with_world(|world| world.close_shutter(opened, time, self.1));
+        Ok(Image::new(move || scene.draw()))
+    }
+
+    async fn abort(&self) -> Result<(), Fault> {
+        self.0.with_world(|world| world.camera.exposing = false);
+        Ok(())
+    }
+}
+
+impl World {
+    fn close_shutter(&mut self, opened: Duration, time: Duration, sensor: Sensor) -> Scene {
+        self.camera.exposing = false;
+        let now = self.now.elapsed;
+        // Taken back from now, so that a timer that fires late does not lengthen the trails.
+        let [from, to] = [now.saturating_sub(time).max(opened), now].map(|moment| {
+            let sky = Sky::at(self.site, self.true_utc() - (now - moment));
+            sky.j2000(sky.equatorial(self.mount.true_axes(moment).place(self.site.latitude())))
+        });
+        let (axes, sky) = (self.mount.true_axes(now), Sky::at(self.site, self.true_utc()));
+        let is_shut = self.cover.state(now) != Shutter::Open
+            || self.has(SimFault::RoofClosed)
+            || axes.place(self.site.latitude()).horizontal(self.site).altitude_degrees < 0.0;
+        let (starlight, skylight) = match self.wheel.filter(now).filter(|_| !is_shut) {
+            None => (0.0, 0.0),
+            Some("L") => (1.0, 1.0),
+            Some("R" | "G" | "B") => (0.35, 0.33),
+            Some(_) => (0.08, 0.02),
+        };
+        let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain);
+        // Twilight brightens tenfold for each 4° that the Sun climbs.
+        let twilight = 10f64.powf((sky.horizontal(sky.sun()).altitude_degrees + 16.0).max(0.0) / 4.0);
+        Scene {
+            sensor,
+            from,
+            to,
+            rotation_degrees: self.camera.rotation_degrees
+                + if axes.pier_side() == PierSide::West { 180.0 } else { 0.0 },
+            starlight_seconds: if overcast { 0.0 } else { starlight * time.as_secs_f64() },
+            skylight_seconds: skylight * twilight * time.as_secs_f64(),
+            seeing_sigma_pixels: self.random.random_range(1.07..1.13),
+            blur_radius_pixels: f64::from(self.focuser.drawtube(now).abs_diff(self.best_focus()))
+                * BLUR_PIXELS_PER_STEP,
+            noise_seed: self.random.random(),
+            hot_pixel_seed: self.camera.hot_pixel_seed,
+        }
+    }
+}
