@@ -1,5 +1,7 @@
 //! The many spellings of the same few facts.
 
+use sky::parse_sexagesimal;
+
 use super::Cards;
 use crate::frame::Shape;
 use crate::{Bayer, FrameKind, Header, Position, RowOrder};
@@ -93,8 +95,11 @@ fn position(cards: &Cards, shape: Shape) -> Option<Position> {
     };
     // A bare number is degrees, and a sexagesimal right ascension is hours.
     let pointing = |(ra, dec): (&str, &str)| {
-        let hours = || Some(sexagesimal(cards.text(ra)?)? * 15.0);
-        pair(cards.number(ra).or_else(hours), cards.number(dec).or_else(|| sexagesimal(cards.text(dec)?)))
+        let hours = || Some(parse_sexagesimal(cards.text(ra)?)? * 15.0);
+        pair(
+            cards.number(ra).or_else(hours),
+            cards.number(dec).or_else(|| parse_sexagesimal(cards.text(dec)?)),
+        )
     };
     let reference = pointing(("CRVAL1", "CRVAL2")).filter(|_| has_sky_axes(cards));
     // A crop keeps its parent's reference point, which may lie far outside it.
@@ -107,13 +112,6 @@ fn position(cards: &Cards, shape: Shape) -> Option<Position> {
     let equinox = cards.number("EQUINOX").filter(|year| (1800.0..2200.0).contains(year) && *year != 2000.0);
     let (ra, dec) = equinox.map_or((ra, dec), |year| precess_to_j2000(ra, dec, year));
     Some(Position { ra_degrees: ra.rem_euclid(360.0), dec_degrees: dec })
-}
-
-fn sexagesimal(text: &str) -> Option<f64> {
-    let parts = text.split([' ', ':', 'h', 'd', 'm', 's']).filter(|part| !part.is_empty());
-    let parts: Vec<f64> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    let size = parts.iter().rev().fold(0.0, |smaller, part| part.abs() + smaller / 60.0);
-    parts.first().map(|first| size.copysign(*first))
 }
 
 /// The leading terms of the three precession angles: good to a few arcseconds over a century.

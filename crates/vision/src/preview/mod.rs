@@ -9,6 +9,7 @@ use stretch::Stretch;
 
 use crate::buffer::Plane;
 use crate::despike::Despiked;
+use crate::stars::Peaks;
 use crate::{Bayer, Frame, Measurement, RowOrder};
 
 /// The long side of a preview in pixels. Smaller frames keep their size.
@@ -37,7 +38,10 @@ pub fn preview(frame: &Frame) -> Result<Preview, PreviewError> {
 /// Faster than [`measure`](crate::measure) and then [`preview`]: a large mono frame is drawn from the
 /// binned copy that detection leaves, and one core encodes while the others measure.
 pub fn measure_and_preview(frame: &Frame) -> (Measurement, Result<Preview, PreviewError>) {
-    rayon::join(|| crate::measure(frame), || preview(frame))
+    let peaks = Peaks::of(frame);
+    let (preview, measurement) =
+        rayon::join(|| draw(frame, peaks.binned(PREVIEW_SIDE)), || Measurement::from_peaks(frame, &peaks));
+    (measurement, preview)
 }
 
 fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, PreviewError> {
