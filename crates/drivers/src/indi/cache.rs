@@ -107,6 +107,12 @@ impl CachedDevice {
         self.get(property).is_some_and(|property| property.is_on(member))
     }
 
+    /// The value of a property that holds one number, whose name varies from driver to driver.
+    pub fn measurement(&self, property: &str) -> Option<f64> {
+        let property = self.get(property).filter(|property| property.state != State::Alert)?;
+        property.number(&property.members.first()?.name)
+    }
+
     /// None until the driver has said.
     pub fn connected(&self) -> Option<bool> {
         self.get(CONNECTION).map(|switch| switch.is_on("CONNECT") && switch.state != State::Busy)
@@ -146,14 +152,16 @@ impl CachedDevice {
                 heard = Some((name, if answered { Heard::Answered } else { Heard::Updated }));
             }
             Body::Echo(vector) => {
-                self.properties.get_mut(&vector.name)?.await_answer(vector.members, now.elapsed);
+                let property = self.properties.get_mut(&vector.name)?;
+                property.await_answer(vector.members, now.elapsed);
+                property.writes_by_others += 1;
                 tracing::debug!(property = vector.name, "another INDI client wrote a property");
             }
             Body::DeleteProperty(name) => self.members -= self.properties.remove(&name)?.members.len(),
             Body::DeleteDevice => {
                 *self = Self { died: true, complaint: self.complaint.take(), ..Self::new() }
             }
-            Body::Nothing => {}
+            Body::Blob { .. } | Body::Nothing => {}
         }
         if was_connected.is_some() && was_connected != self.connected() {
             self.link = new_link();

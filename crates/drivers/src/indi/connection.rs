@@ -5,11 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use devices::Fault;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 
 use super::hub::Hub;
-use super::wire::{Parser, WireError};
+use super::wire::Parser;
 
 const DIAL_LIMIT: Duration = Duration::from_secs(5);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
@@ -28,22 +31,46 @@ pub async fn dial_tcp(address: String) -> io::Result<TcpStream> {
     Ok(stream)
 }
 
-pub async fn keep_up<Dial, Stream>(hub: Arc<Hub>, mut dial: impl FnMut() -> Dial)
-where
-    Dial: Future<Output = io::Result<Stream>>,
-    Stream: AsyncRead + AsyncWrite + Send + 'static,
-{
+pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
+
+pub type Stream = Box<dyn Duplex>;
+type Dialling = BoxFuture<'static, io::Result<Stream>>;
+
+/// Opens streams to the server: the main one, and one for each image.
+pub struct Dialler(Mutex<Box<dyn FnMut() -> Dialling + Send>>);
+
+impl Dialler {
+    pub fn new<Dial, Opened>(mut dial: impl FnMut() -> Dial + Send + 'static) -> Self
+    where
+        Dial: Future<Output = io::Result<Opened>> + Send + 'static,
+        Opened: Duplex + 'static,
+    {
+        Self(Mutex::new(Box::new(move || dial().map_ok(|stream| Box::new(stream) as Stream).boxed())))
+    }
+
+    pub async fn dial(&self, hub: &Hub) -> Result<Stream, Fault> {
+        let dialling = self.0.lock()();
+        match hub.clock.within(DIAL_LIMIT, dialling).await {
+            Some(Ok(stream)) => Ok(stream),
+            Some(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
+                Err(Fault::new(format!("nothing listens at {} (is indiserver running?)", hub.address)))
+            }
+            Some(Err(error)) => Err(hub.fault(&format!("cannot be reached: {error}"))),
+            None => Err(hub.fault(&format!("did not pick up within {} s", DIAL_LIMIT.as_secs()))),
+        }
+    }
+}
+
+pub async fn keep_up(hub: Arc<Hub>, dialler: Arc<Dialler>) {
     let mut pause = SHORTEST_PAUSE;
     let mut logged = None;
     loop {
         let began = hub.clock.now().elapsed;
-        let fault = match hub.clock.within(DIAL_LIMIT, dial()).await {
-            Some(Ok(stream)) => converse(&hub, stream).await,
-            Some(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
-                Fault::new(format!("nothing listens at {} (is indiserver running?)", hub.address))
-            }
-            Some(Err(error)) => hub.fault(&format!("cannot be reached: {error}")),
-            None => hub.fault(&format!("did not pick up within {} s", DIAL_LIMIT.as_secs())),
+        let fault = match dialler.dial(&hub).await {
+            Ok(stream) => converse(&hub, stream).await,
+            Err(fault) => fault,
         };
         hub.close(fault.clone());
         if hub.clock.now().elapsed >= began + STEADY {
@@ -60,7 +87,7 @@ where
 }
 
 /// Returns why the socket is of no more use.
-async fn converse(hub: &Hub, stream: impl AsyncRead + AsyncWrite + Send + 'static) -> Fault {
+async fn converse(hub: &Hub, stream: Stream) -> Fault {
     let (reader, writer) = tokio::io::split(stream);
     if let Err(fault) = hub.open(writer) {
         return fault;
@@ -86,9 +113,7 @@ async fn listen(hub: &Hub, mut parser: Parser<impl AsyncRead + Unpin>) -> Fault 
     loop {
         match parser.next().await {
             Ok(message) => hub.receive(message),
-            Err(WireError::Closed) => return hub.fault("closed the connection"),
-            Err(WireError::Io(kind)) => return hub.fault(&format!("dropped the connection ({kind})")),
-            Err(WireError::Garbage(what)) => return hub.fault(&format!("sent garbage: {what}")),
+            Err(error) => return hub.fault(&error.to_string()),
         }
     }
 }

@@ -4,7 +4,9 @@
 //! the `hub`, which each device reaches through a `remote` to give the properties their meaning.
 
 mod cache;
+mod camera;
 mod connection;
+mod focuser;
 mod hub;
 mod mount;
 mod property;
@@ -16,11 +18,12 @@ mod wire;
 use std::io;
 use std::sync::Arc;
 
-use devices::{Clock, Device, FilterWheel, Mount, WeatherState};
+use devices::{Camera, Clock, Device, FilterWheel, Focuser, Mount, WeatherState};
 use sky::Site;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::AbortHandle;
 
+use self::connection::Dialler;
 use self::hub::{Follower, Hub};
 use self::remote::Remote;
 use crate::Epoch;
@@ -29,6 +32,7 @@ use crate::Epoch;
 #[derive(Clone)]
 pub struct Client {
     hub: Arc<Hub>,
+    dialler: Arc<Dialler>,
     _task: Arc<Task>,
 }
 
@@ -54,16 +58,26 @@ impl Client {
     ) -> Self
     where
         Dial: Future<Output = io::Result<Stream>> + Send + 'static,
-        Stream: AsyncRead + AsyncWrite + Send + 'static,
+        Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static,
     {
         let hub = Arc::new(Hub::new(address, clock));
-        let task = tokio::spawn(connection::keep_up(hub.clone(), dial));
-        Self { hub, _task: Arc::new(Task(task.abort_handle())) }
+        let dialler = Arc::new(Dialler::new(dial));
+        let task = tokio::spawn(connection::keep_up(hub.clone(), dialler.clone()));
+        Self { hub, dialler, _task: Arc::new(Task(task.abort_handle())) }
     }
 
     /// With no `epoch`, the name of the driver's coordinate property decides it.
     pub fn mount(&self, device: &str, site: Site, epoch: Option<Epoch>) -> Arc<dyn Mount> {
         self.follow(device, |remote| mount::IndiMount::new(remote, site, epoch))
+    }
+
+    /// Each exposure dials a second connection for its image. The driver is given the focal length.
+    pub fn camera(&self, device: &str, focal_length_mm: Option<f64>) -> Arc<dyn Camera> {
+        self.follow(device, |remote| camera::IndiCamera::new(remote, focal_length_mm))
+    }
+
+    pub fn focuser(&self, device: &str) -> Arc<dyn Focuser> {
+        self.follow(device, focuser::IndiFocuser::new)
     }
 
     pub fn filter_wheel(&self, device: &str) -> Arc<dyn FilterWheel> {

@@ -1,5 +1,6 @@
 //! One cached property, and the write to it that the driver has yet to answer.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use sky::Moment;
@@ -18,6 +19,7 @@ pub struct Property {
     /// The last update. A definition may only repeat old values.
     pub updated_at: Option<Duration>,
     pub asked_at: Option<Duration>,
+    pub writes_by_others: u64,
     unanswered: Option<Unanswered>,
 }
 
@@ -35,6 +37,7 @@ impl Property {
             heard_at: now,
             updated_at: None,
             asked_at: None,
+            writes_by_others: 0,
             unanswered: None,
         }
     }
@@ -44,6 +47,7 @@ impl Property {
         *self = Self {
             updated_at: self.updated_at,
             asked_at: self.asked_at,
+            writes_by_others: self.writes_by_others,
             unanswered,
             ..Self::new(vector, now)
         };
@@ -57,6 +61,8 @@ impl Property {
         for new in vector.members {
             if let Some(member) = self.members.iter_mut().find(|member| member.name == new.name) {
                 member.value = new.value;
+                member.min = new.min.or(member.min);
+                member.max = new.max.or(member.max);
             }
         }
         // An older Ok may still be in flight, so one counts only if it shows what was asked for.
@@ -107,6 +113,16 @@ impl Property {
             Value::Number(number) => Some(*number),
             _ => None,
         }
+    }
+
+    /// Equal bounds mean that there are none.
+    pub fn range(&self, name: &str) -> Option<RangeInclusive<f64>> {
+        let member = self.member(name)?;
+        Some(member.min?..=member.max?).filter(|range| range.start() < range.end())
+    }
+
+    pub fn allows(&self, name: &str, number: f64) -> bool {
+        self.range(name).is_none_or(|range| range.contains(&number))
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

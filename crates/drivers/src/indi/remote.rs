@@ -8,7 +8,8 @@ use sky::Moment;
 
 use super::Client;
 use super::cache::{CONNECTION, CachedDevice};
-use super::hub::Outlet;
+use super::connection::Stream;
+use super::hub::{Hub, Outlet};
 use super::property::Property;
 use super::wire::{self, Write};
 
@@ -30,6 +31,15 @@ impl Remote {
         Identity { name: self.name.clone(), driver: "indi" }
     }
 
+    pub fn hub(&self) -> &Hub {
+        &self.client.hub
+    }
+
+    /// A stream of its own to the same server.
+    pub async fn dial(&self) -> Result<Stream, Fault> {
+        self.client.dialler.dial(self.hub()).await
+    }
+
     /// Fails with the reason unless the device is connected.
     pub fn with<T>(&self, work: impl FnOnce(&mut Line) -> Result<T, Fault>) -> Result<T, Fault> {
         self.client.hub.with(&self.name, work)
@@ -38,6 +48,25 @@ impl Remote {
     /// Sends whenever there is a socket, even to a device that is unknown or faulty.
     pub fn write_regardless(&self, write: &Write) -> Result<(), Fault> {
         self.client.hub.send(&write.to_xml(&self.name))
+    }
+
+    /// Sends `abort` to end whatever keeps `activity` busy. With no such switch, only being idle will do.
+    pub fn interrupt(&self, activity: &str, abort: &Write) -> Result<(), Fault> {
+        let is_busy = |line: &Line| line.get(activity).is_some_and(Property::is_busy);
+        match self.with(|line| Ok((line.target_of(abort).err(), is_busy(line)))) {
+            Ok((Some(lack), true)) => Err(Fault::new(format!("the device cannot be stopped: {lack}"))),
+            Ok((Some(_), false)) => Ok(()),
+            _ => self.write_regardless(abort),
+        }
+    }
+
+    /// Runs `check` after each message, and in silence too, until it fails or `link` ends.
+    pub async fn watch(&self, link: u64, mut check: impl FnMut(&mut Line) -> Result<(), Fault>) -> Fault {
+        loop {
+            if let Err(fault) = self.wait(link, ASK_EVERY, |line| check(line).map(|()| false)).await {
+                return fault;
+            }
+        }
     }
 
     /// Tries `step` after each message until it returns true, and fails if `link` ends first.

@@ -1,11 +1,13 @@
 //! INDI's wire format: a stream of XML elements with no root and no request ids.
 
+mod blob;
+mod element;
 mod parser;
 mod repair;
 mod request;
 
 pub use parser::{Parser, WireError};
-pub use request::{Write, ask_for, ask_for_everything};
+pub use request::{Write, ask_for, ask_for_everything, ask_for_only_blobs};
 
 /// The state of a property, and the value of a light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,11 @@ pub enum Body {
     Update(Vector),
     /// Another client's write, which the server echoes.
     Echo(Vector),
+    /// The start of a BLOB, whose content is skipped unless [`Parser::blob`] is called next.
+    Blob {
+        property: String,
+        format: String,
+    },
     DeleteProperty(String),
     DeleteDevice,
     /// A bare remark, or an element that this client has no use for.
@@ -63,6 +70,9 @@ pub struct Member {
     pub name: String,
     pub label: String,
     pub value: Value,
+    /// A number's bounds. In an update, None means unchanged.
+    pub min: Option<f64>,
+    pub max: Option<f64>,
 }
 
 /// Numbers are parsed as they arrive, which keeps readings cheap.

@@ -1,22 +1,22 @@
 //! Reads messages from a stream, however it is split, in one pass and bounded memory.
 
-use std::io::ErrorKind;
+use std::fmt;
+use std::io::{self, ErrorKind};
 
 use quick_xml::Reader;
-use quick_xml::escape::unescape;
-use quick_xml::events::{BytesStart, Event};
-use sky::parse_sexagesimal;
-use tokio::io::{AsyncRead, AsyncReadExt, Take};
+use quick_xml::events::Event;
+use tokio::io::{AsyncRead, AsyncReadExt, BufReader, Take};
 
+use super::Message;
+use super::blob::Decoder;
+use super::element::{Element, unescaped};
 use super::repair::Repaired;
-use super::{Body, Member, Message, State, Value, Vector};
 
 const MAX_MESSAGE_KIB: u64 = 1024;
 /// INDI itself needs two levels: a vector and its members.
 const MAX_DEPTH: usize = 4;
 const MAX_MEMBERS: usize = 1024;
-/// Longer names, labels, values and remarks are cut.
-const MAX_TEXT_BYTES: usize = 256;
+const READ_BYTES: usize = 8 * 1024;
 
 /// After any of these the stream is of no further use.
 #[derive(Debug)]
@@ -27,35 +27,82 @@ pub enum WireError {
     Garbage(String),
 }
 
+/// Reads as what the server did.
+impl fmt::Display for WireError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Closed => write!(formatter, "closed the connection"),
+            Self::Io(kind) => write!(formatter, "dropped the connection ({kind})"),
+            Self::Garbage(what) => write!(formatter, "sent garbage: {what}"),
+        }
+    }
+}
+
 pub struct Parser<R> {
     reader: Reader<Take<Repaired<R>>>,
     buffer: Vec<u8>,
+    open: Vec<Element>,
+    at_blob: bool,
 }
 
 impl<R: AsyncRead + Unpin> Parser<R> {
     pub fn new(source: R) -> Self {
-        let mut reader = Reader::from_reader(Repaired::new(source).take(0));
+        Self::with_capacity(READ_BYTES, source)
+    }
+
+    pub fn with_capacity(read_bytes: usize, source: R) -> Self {
+        let source = Repaired::new(BufReader::with_capacity(read_bytes, source));
+        let mut reader = Reader::from_reader(source.take(0));
         reader.config_mut().expand_empty_elements = true;
         reader.config_mut().allow_dangling_amp = true;
-        Self { reader, buffer: Vec::new() }
+        Self { reader, buffer: Vec::new(), open: Vec::new(), at_blob: false }
     }
 
     /// Dropping this future loses the place in the stream.
     pub async fn next(&mut self) -> Result<Message, WireError> {
+        self.pass_blob(|_| Ok(())).await?;
         // The XML reader buffers an event whole, so the limit has to sit beneath it.
         self.reader.get_mut().set_limit(MAX_MESSAGE_KIB * 1024);
-        match self.next_element().await {
-            Ok(element) => Ok(element.into_message()),
+        match self.next_message().await {
             Err(_) if self.reader.get_ref().limit() == 0 => {
                 Err(WireError::Garbage(format!("a message of over {MAX_MESSAGE_KIB} KiB")))
             }
-            Err(error) => Err(error),
+            outcome => outcome,
         }
     }
 
-    async fn next_element(&mut self) -> Result<Element, WireError> {
+    /// The content of the BLOB that the last message announced.
+    pub async fn blob(&mut self, limit_mib: usize) -> Result<Vec<u8>, WireError> {
+        let mut decoder = Decoder::new(limit_mib);
+        self.pass_blob(|text| decoder.push(text)).await?;
+        decoder.finish()
+    }
+
+    /// Takes a BLOB's text from beneath the XML reader, which would buffer all of it.
+    async fn pass_blob(
+        &mut self,
+        mut take: impl FnMut(&[u8]) -> Result<(), WireError>,
+    ) -> Result<(), WireError> {
+        let source = self.reader.get_mut().get_mut();
+        while self.at_blob {
+            let piece = source.fill_raw().await?;
+            if piece.is_empty() {
+                return Err(WireError::Closed);
+            }
+            let next_tag = memchr::memchr(b'<', piece);
+            let length = next_tag.unwrap_or(piece.len());
+            take(piece.split_at(length).0)?;
+            source.consume_raw(length);
+            self.at_blob = next_tag.is_none();
+            // A fast server never makes the read wait, and other tasks need the thread.
+            tokio::task::yield_now().await;
+        }
+        Ok(())
+    }
+
+    async fn next_message(&mut self) -> Result<Message, WireError> {
         let garbage = |what: String| Err(WireError::Garbage(what));
-        let mut open: Vec<Element> = Vec::new();
+        let open = &mut self.open;
         loop {
             self.buffer.clear();
             let text = match self.reader.read_event_into_async(&mut self.buffer).await? {
@@ -63,7 +110,13 @@ impl<R: AsyncRead + Unpin> Parser<R> {
                     return garbage(format!("elements nested over {MAX_DEPTH} deep"));
                 }
                 Event::Start(start) => {
-                    open.push(Element::open(&start)?);
+                    let element = Element::open(&start)?;
+                    let blob_start = open.last().and_then(|parent| parent.blob_start(&element));
+                    open.push(element);
+                    if let Some(message) = blob_start {
+                        self.at_blob = true;
+                        return Ok(message);
+                    }
                     continue;
                 }
                 Event::End(_) => {
@@ -72,7 +125,7 @@ impl<R: AsyncRead + Unpin> Parser<R> {
                             return garbage(format!("a property of over {MAX_MEMBERS} members"));
                         }
                         (Some(child), Some(parent)) => parent.children.push(child),
-                        (Some(whole), None) => return Ok(whole),
+                        (Some(whole), None) => return Ok(whole.into_message()),
                         (None, _) => {}
                     }
                     continue;
@@ -92,6 +145,12 @@ impl<R: AsyncRead + Unpin> Parser<R> {
     }
 }
 
+impl From<io::Error> for WireError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error.kind())
+    }
+}
+
 impl From<quick_xml::Error> for WireError {
     fn from(error: quick_xml::Error) -> Self {
         match error {
@@ -99,82 +158,4 @@ impl From<quick_xml::Error> for WireError {
             _ => Self::Garbage("broken or unfinished XML".into()),
         }
     }
-}
-
-#[derive(Default)]
-struct Element {
-    tag: String,
-    device: String,
-    name: String,
-    label: String,
-    state: String,
-    permission: String,
-    remark: String,
-    text: String,
-    children: Vec<Element>,
-}
-
-impl Element {
-    fn open(start: &BytesStart) -> Result<Self, quick_xml::Error> {
-        let mut element = Self { tag: clipped(start.name().0), ..Self::default() };
-        // Looking for repeated attributes would compare each with all the others.
-        for attribute in start.attributes().with_checks(false) {
-            let attribute = attribute?;
-            let field = match attribute.key.0 {
-                "device" => &mut element.device,
-                "name" => &mut element.name,
-                "label" => &mut element.label,
-                "state" => &mut element.state,
-                "perm" => &mut element.permission,
-                "message" => &mut element.remark,
-                _ => continue,
-            };
-            *field = clipped(&unescaped(&attribute.value));
-        }
-        Ok(element)
-    }
-
-    fn into_message(mut self) -> Message {
-        let device = std::mem::take(&mut self.device);
-        let remark = Some(std::mem::take(&mut self.remark)).filter(|remark| !remark.is_empty());
-        let body = match self.tag.strip_suffix("Vector").and_then(|tag| tag.get(..3)) {
-            Some("def") => Body::Define(self.into_vector()),
-            Some("set") => Body::Update(self.into_vector()),
-            Some("new") => Body::Echo(self.into_vector()),
-            _ if self.tag != "delProperty" => Body::Nothing,
-            _ if self.name.is_empty() => Body::DeleteDevice,
-            _ => Body::DeleteProperty(self.name),
-        };
-        Message { device, remark, body }
-    }
-
-    fn into_vector(self) -> Vector {
-        Vector {
-            name: self.name,
-            state: State::parse(&self.state),
-            writable: self.permission.contains('w'),
-            members: self.children.into_iter().map(Self::into_member).collect(),
-        }
-    }
-
-    fn into_member(self) -> Member {
-        let text = self.text.trim();
-        let value = match (self.tag.get(3..), text) {
-            (Some("Number"), _) => parse_sexagesimal(text).map(Value::Number),
-            (Some("Switch"), "On" | "Off") => Some(Value::Switch(text == "On")),
-            (Some("Light"), _) => State::parse(text).map(Value::Light),
-            (Some("Text"), _) => Some(Value::Text(clipped(text))),
-            _ => None,
-        };
-        Member { name: self.name, label: self.label, value: value.unwrap_or(Value::Unreadable) }
-    }
-}
-
-/// Text with an unknown entity is kept as it came.
-fn unescaped(text: &str) -> String {
-    unescape(text).unwrap_or(text.into()).into_owned()
-}
-
-fn clipped(text: &str) -> String {
-    text.get(..text.floor_char_boundary(MAX_TEXT_BYTES)).unwrap_or_default().to_owned()
 }

@@ -7,7 +7,7 @@ use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use tokio::io::{AsyncBufRead, AsyncRead, BufReader, ReadBuf};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, BufReader, ReadBuf};
 
 pub struct Repaired<R> {
     source: BufReader<R>,
@@ -17,9 +17,22 @@ pub struct Repaired<R> {
     consumed: usize,
 }
 
-impl<R: AsyncRead> Repaired<R> {
-    pub fn new(source: R) -> Self {
-        Self { source: BufReader::new(source), unfinished: Vec::new(), text: String::new(), consumed: 0 }
+impl<R: AsyncRead + Unpin> Repaired<R> {
+    pub fn new(source: BufReader<R>) -> Self {
+        Self { source, unfinished: Vec::new(), text: String::new(), consumed: 0 }
+    }
+
+    /// The next bytes without the cost of repair, for base64, whose decoder checks them anyway.
+    pub async fn fill_raw(&mut self) -> io::Result<&[u8]> {
+        if self.has_leftovers() { self.fill_buf().await } else { self.source.fill_buf().await }
+    }
+
+    pub fn consume_raw(&mut self, amount: usize) {
+        if self.has_leftovers() { self.consume(amount) } else { self.source.consume(amount) }
+    }
+
+    fn has_leftovers(&self) -> bool {
+        self.consumed < self.text.len() || !self.unfinished.is_empty()
     }
 }
 

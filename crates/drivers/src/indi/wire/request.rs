@@ -14,6 +14,11 @@ pub fn ask_for(device: &str, property: &str) -> String {
     format!("<getProperties version=\"1.7\" device=\"{}\" name=\"{}\"/>\n", escape(device), escape(property))
 }
 
+/// With a property named, the server still passes on that property's definition.
+pub fn ask_for_only_blobs(device: &str, property: &str) -> String {
+    format!("<enableBLOB device=\"{}\" name=\"{}\">Only</enableBLOB>\n", escape(device), escape(property))
+}
+
 /// New values for one property. Numbers and texts need all their members.
 pub struct Write {
     kind: &'static str,
@@ -35,7 +40,13 @@ impl Write {
     }
 
     fn new<const N: usize>(kind: &'static str, property: &'static str, members: [(&str, Value); N]) -> Self {
-        let member = |(name, value): (&str, Value)| Member { name: name.into(), label: String::new(), value };
+        let member = |(name, value): (&str, Value)| Member {
+            name: name.into(),
+            label: String::new(),
+            value,
+            min: None,
+            max: None,
+        };
         Self { kind, property, members: members.map(member).into() }
     }
 

@@ -1,0 +1,92 @@
+//! The connection that one exposure's image arrives on.
+//!
+//! It is apart from the main one, where an image would hold up the mount's readings. It lasts for one
+//! exposure, so no earlier image is waiting in it, and between exposures the server sends none.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use devices::{Fault, Image};
+use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
+use tokio::io::AsyncWriteExt;
+use vision::{Frame, FrameError};
+
+use super::IMAGE;
+use crate::indi::connection::Stream;
+use crate::indi::hub::Hub;
+use crate::indi::remote::Remote;
+use crate::indi::wire::{self, Body, Parser, WireError};
+
+/// Room for 500 megapixels of 16 bits.
+const MAX_IMAGE_MIB: usize = 1024;
+/// Few system calls, yet decoded in well under a millisecond.
+const READ_BYTES: usize = 256 * 1024;
+
+pub struct Delivery<'a> {
+    hub: &'a Hub,
+    device: &'a str,
+    parser: Parser<Stream>,
+}
+
+/// What has come so far, for whoever is waiting beside the download.
+#[derive(Default)]
+pub struct Progress {
+    pub downloading: AtomicBool,
+    pub dropped_early_image: AtomicBool,
+}
+
+impl<'a> Delivery<'a> {
+    /// Returns once the server is known to send the camera's images here.
+    pub async fn open(remote: &'a Remote) -> Result<Self, Fault> {
+        let (hub, device) = (remote.hub(), remote.name.as_str());
+        let mut stream = remote.dial().await?;
+        // The first request has no answer, but the server takes them in order and the second has one.
+        let requests = wire::ask_for_only_blobs(device, IMAGE) + &wire::ask_for(device, IMAGE);
+        stream.write_all(requests.as_bytes()).await.map_err(|error| lost(hub, error.into()))?;
+        let mut parser = Parser::with_capacity(READ_BYTES, stream);
+        while !matches!(parser.next().await.map_err(|error| lost(hub, error))?.body, Body::Define(_)) {}
+        Ok(Self { hub, device, parser })
+    }
+
+    /// The first image that starts to arrive at `earliest` or later.
+    pub async fn receive(mut self, earliest: Duration, progress: &Progress) -> Result<Image, Fault> {
+        let lost = |error| lost(self.hub, error);
+        loop {
+            let message = self.parser.next().await.map_err(lost)?;
+            let Body::Blob { property, format } = message.body else { continue };
+            // Video frames share the property with images.
+            if message.device != self.device || property != IMAGE || format.starts_with(".stream") {
+                continue;
+            }
+            if self.hub.clock.now().elapsed < earliest {
+                progress.dropped_early_image.store(true, Ordering::Relaxed);
+                continue;
+            }
+            progress.downloading.store(true, Ordering::Relaxed);
+            let bytes = self.parser.blob(MAX_IMAGE_MIB).await.map_err(lost)?;
+            // An empty BLOB only carries a change of state.
+            if !bytes.is_empty() {
+                return image(&format, bytes);
+            }
+            progress.downloading.store(false, Ordering::Relaxed);
+        }
+    }
+}
+
+fn lost(hub: &Hub, error: WireError) -> Fault {
+    Fault::new(format!("the image was lost: {}", hub.fault(&error.to_string())))
+}
+
+fn image(format: &str, bytes: Vec<u8>) -> Result<Image, Fault> {
+    match format.to_ascii_lowercase().as_str() {
+        ".fits" | ".fits.fz" => Ok(Image::new(|| Frame::from_fits(bytes))),
+        ".fits.z" => Ok(Image::new(|| Frame::from_fits(inflate(bytes)?))),
+        _ => Err(Fault::new(format!("the driver sent its image as {format:?}, not as FITS"))),
+    }
+}
+
+fn inflate(packed: Vec<u8>) -> Result<Vec<u8>, FrameError> {
+    decompress_to_vec_zlib_with_limit(&packed, MAX_IMAGE_MIB << 20).map_err(|_| {
+        FrameError::Compression(format!("the zlib stream is broken or holds over {MAX_IMAGE_MIB} MiB"))
+    })
+}

@@ -1,0 +1,192 @@
+//! One exposure, from clearing the camera to the arrival of its image.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use devices::{Exposure, Fault, Image};
+use tokio::sync::watch;
+
+use super::delivery::{Delivery, Progress};
+use super::settings::Setup;
+use super::{ABORT, EXPOSURE, IMAGE, IndiCamera, abort_switch, exposure_property};
+use crate::indi::remote::{Line, Remote};
+use crate::indi::wire::{State, Write};
+
+const SECONDS: &str = "CCD_EXPOSURE_VALUE";
+/// For each step before the exposure starts.
+const STEP_LIMIT: Duration = Duration::from_secs(10);
+/// From the end of an exposure to the first byte of its image, which the server has to encode first.
+const IMAGE_LIMIT: Duration = Duration::from_secs(30);
+/// From the image to the Ok that follows it.
+const OK_LIMIT: Duration = Duration::from_secs(2);
+/// An image that comes before this share of the exposure has passed is an earlier one's. It is short of
+/// the whole because some cameras round to the nearest shutter speed.
+const EARLIEST_SHARE: f64 = 0.9;
+
+pub struct Attempt<'a> {
+    remote: &'a Remote,
+    focal_length_mm: Option<f64>,
+    seconds: f64,
+    link: u64,
+    aborts: watch::Receiver<()>,
+}
+
+/// How things stood when the command went out.
+struct Start {
+    earliest_image: Duration,
+    rivalry: Rivalry,
+}
+
+/// How often other clients have written the two properties that end an exposure.
+struct Rivalry {
+    exposures: u64,
+    aborts: u64,
+}
+
+impl Rivalry {
+    fn of(line: &Line) -> Self {
+        let count = |name| line.get(name).map_or(0, |property| property.writes_by_others);
+        Self { exposures: count(EXPOSURE), aborts: count(ABORT) }
+    }
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(camera: &'a IndiCamera, Exposure { seconds }: Exposure) -> Result<Self, Fault> {
+        let aborts = camera.aborts.subscribe();
+        let link = camera.remote.with(|line| check_length(line, seconds).map(|()| line.link))?;
+        Ok(Self { remote: &camera.remote, focal_length_mm: camera.focal_length_mm, seconds, link, aborts })
+    }
+
+    pub async fn run(self) -> Result<Image, Fault> {
+        let mut aborts = self.aborts.clone();
+        tokio::select! {
+            biased;
+            _ = aborts.changed() => Err(aborted()),
+            fault = self.remote.watch(self.link, |_| Ok(())) => Err(fault),
+            image = self.take_image() => image,
+        }
+    }
+
+    async fn take_image(&self) -> Result<Image, Fault> {
+        let delivery = self.open_delivery().await?;
+        self.end_running_exposure().await?;
+        let start = self.set_up_and_start().await?;
+        let progress = Progress::default();
+        let mut ended_at = None;
+        let supervise = |line: &mut Line| check_course(line, &start, &progress, &mut ended_at);
+        let image = tokio::select! {
+            biased;
+            fault = self.remote.watch(self.link, supervise) => return Err(fault),
+            image = delivery.receive(start.earliest_image, &progress) => image?,
+        };
+        // Otherwise the next exposure would find this one still running. The image is good either way.
+        self.remote.wait(self.link, OK_LIMIT, |line| Ok(!exposure_property(line)?.is_busy())).await?;
+        Ok(image)
+    }
+
+    async fn open_delivery(&self) -> Result<Delivery<'a>, Fault> {
+        let clock = &self.remote.hub().clock;
+        let asked_at = clock.now().elapsed;
+        let silent = || Fault::new(format!("the driver did not answer a request for its images ({IMAGE})"));
+        let delivery = clock.within(STEP_LIMIT, Delivery::open(self.remote)).await.ok_or_else(silent)??;
+        // Once the answer is on the main connection too, so is every setting that the driver has.
+        let caught_up = |line: &mut Line| {
+            line.ask_if_quiet(IMAGE);
+            Ok(line.get(IMAGE).is_some_and(|image| image.heard_at.elapsed >= asked_at))
+        };
+        self.remote.wait(self.link, STEP_LIMIT, caught_up).await?.then_some(delivery).ok_or_else(silent)
+    }
+
+    /// A new exposure would abort it too, but its last messages could then pass for the new one's.
+    async fn end_running_exposure(&self) -> Result<(), Fault> {
+        let is_idle = |line: &mut Line| Ok(!exposure_property(line)?.is_busy());
+        if self.remote.with(is_idle)? {
+            return Ok(());
+        }
+        self.remote.interrupt(EXPOSURE, &abort_switch())?;
+        let ended = self.remote.wait(self.link, STEP_LIMIT, is_idle).await?;
+        ended.then_some(()).ok_or_else(|| Fault::new("the camera did not give up an earlier exposure"))
+    }
+
+    async fn set_up_and_start(&self) -> Result<Start, Fault> {
+        let mut setup = Setup::new(self.focal_length_mm);
+        let mut awaited = None;
+        let mut start = None;
+        let step = |line: &mut Line| {
+            awaited = setup.advance(line)?;
+            if awaited.is_none() {
+                start = Some(self.start(line)?);
+            }
+            Ok(start.is_some())
+        };
+        self.remote.wait(self.link, STEP_LIMIT, step).await?;
+        start.ok_or_else(|| Fault::new(format!("the driver did not confirm {}", awaited.unwrap_or(EXPOSURE))))
+    }
+
+    fn start(&self, line: &mut Line) -> Result<Start, Fault> {
+        // Checked under the hub's lock, so that an exposure cannot follow an abort out.
+        if self.aborts.has_changed().unwrap_or(true) {
+            return Err(aborted());
+        }
+        if exposure_property(line)?.is_busy() {
+            return Err(overtaken());
+        }
+        line.write(Write::numbers(EXPOSURE, [(SECONDS, self.seconds)]))?;
+        let shortest = Duration::try_from_secs_f64(self.seconds * EARLIEST_SHARE).unwrap_or(Duration::MAX);
+        Ok(Start { earliest_image: line.now.elapsed.saturating_add(shortest), rivalry: Rivalry::of(line) })
+    }
+}
+
+fn aborted() -> Fault {
+    Fault::new("the exposure was aborted")
+}
+
+fn overtaken() -> Fault {
+    Fault::new("another INDI client started an exposure of its own")
+}
+
+fn check_length(line: &Line, seconds: f64) -> Result<(), Fault> {
+    match exposure_property(line)?.range(SECONDS) {
+        Some(range) if !range.contains(&seconds) => {
+            let (shortest, longest) = range.into_inner();
+            Err(Fault::new(format!(
+                "the camera takes exposures of {shortest} to {longest} s, not {seconds} s"
+            )))
+        }
+        _ if seconds.is_finite() && seconds >= 0.0 => Ok(()),
+        _ => Err(Fault::new(format!("{seconds} s is no length for an exposure"))),
+    }
+}
+
+/// Fails once the image can no longer be expected, or could be another exposure's.
+fn check_course(
+    line: &Line,
+    start: &Start,
+    progress: &Progress,
+    ended_at: &mut Option<Duration>,
+) -> Result<(), Fault> {
+    let rivalry = Rivalry::of(line);
+    if rivalry.exposures != start.rivalry.exposures {
+        return Err(overtaken());
+    }
+    if rivalry.aborts != start.rivalry.aborts {
+        return Err(Fault::new("another INDI client aborted the exposure"));
+    }
+    let exposure = exposure_property(line)?;
+    match exposure.state {
+        _ if exposure.is_busy() => *ended_at = None,
+        State::Alert => return Err(line.fault("the exposure failed")),
+        _ if progress.downloading.load(Ordering::Relaxed) => {}
+        State::Idle => return Err(line.fault("the driver dropped the exposure")),
+        // An Ok that comes too soon may be the end of an earlier exposure's upload.
+        _ => *ended_at = ended_at.or(Some(line.now.elapsed.max(start.earliest_image))),
+    }
+    let is_overdue = ended_at.is_some_and(|ended| line.since(ended) >= IMAGE_LIMIT);
+    if !is_overdue || progress.downloading.load(Ordering::Relaxed) {
+        Ok(())
+    } else if progress.dropped_early_image.load(Ordering::Relaxed) {
+        Err(Fault::new("the only image came too soon to be this exposure's"))
+    } else {
+        Err(line.fault("the driver ended the exposure without sending an image"))
+    }
+}
