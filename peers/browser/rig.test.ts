@@ -9,7 +9,7 @@ test("the owner moves the rig, and is told why when it refuses", async (t) => {
   const scene = await Scene.start(t);
   const page = await scene.owner();
   await button(page, "Unpark").click();
-  await sees(page.locator("#mount"), "Stopped");
+  await sees(page.locator("#activity"), "The mount is unparked.");
   await page.getByLabel("Target").fill("Andromeda Galxy");
   await button(page, "Slew").click();
   await sees(page.locator("#slew"), /near matches: .*Andromeda/);

@@ -131,6 +131,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
 
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
+  await page.evaluate(() => scrollTo(0, 0));
   const fullPage = (await page.locator("[data-shown]").count()) === 0;
   for (const [size, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
     await page.setViewportSize(viewport);

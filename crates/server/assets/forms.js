@@ -3,6 +3,8 @@
 // `data-method` on a form replaces POST, and `data-then` is where to go once it succeeds.
 // `data-json` on the button that was pressed is added to the fields.
 
+import { all } from "./dom.js";
+
 /**
  * @typedef {object} Answer
  * @property {boolean} ok The rig did what was asked.
@@ -29,7 +31,7 @@ export function sendForms(report = () => {}) {
     if (button?.hasAttribute("aria-busy") && !isHalt) return;
 
     const slot = form.querySelector("output");
-    slot?.replaceChildren();
+    for (const earlier of all(".refusal")) earlier.replaceChildren();
     button?.setAttribute("aria-busy", "true");
     const body = { ...Object.fromEntries(new FormData(form)), ...JSON.parse(button?.dataset.json ?? "{}") };
     const answer = await send(form, body, isHalt);

@@ -2,7 +2,8 @@
 
 import { all, byId, hit } from "./dom.js";
 
-const TOAST_MS = 5000;
+const TOAST_MS = 3000;
+const TOAST_MS_PER_LETTER = 60;
 const ASIDE_KEY = "cards-put-aside";
 
 /** Kept for the tab, so that a card does not come back on every page. */
@@ -59,7 +60,8 @@ export function showToast(text, ok) {
   toast.textContent = text;
   toast.className = ok ? "" : "bad";
   clearTimeout(toastTimer);
-  if (ok) toastTimer = window.setTimeout(() => toast.replaceChildren(), TOAST_MS);
+  const readingTime = TOAST_MS + TOAST_MS_PER_LETTER * text.length;
+  if (ok) toastTimer = window.setTimeout(() => toast.replaceChildren(), readingTime);
 }
 
 export function manageOverlay() {

@@ -37,11 +37,9 @@ pub(super) async fn show(State(app): State<Shared>, Path(id): Path<AgentId>) -> 
                 }))
                 (panel("motion", "Motion", motion(&agent, grant, halted)))
                 (panel("switches", "Switches", change(switches(grant))))
-            }
-            div {
-                (panel("calls", "Recent activity", activity(&agent, &calls)))
                 (revocation(&route))
             }
+            div { (panel("calls", "Recent activity", activity(&agent, &calls))) }
         }
     };
     Ok(layout::page(&app, &SECTION, &agent.name, content).await)

@@ -23,6 +23,11 @@ pub(super) fn fact(label: &str, value: impl Render) -> Markup {
     html! { div { dt { (label) } dd { (value) } } }
 }
 
+/// Wraps at commas where it can, so that a line does not end in the middle of a coordinate.
+pub(super) fn clauses(text: &str) -> Markup {
+    html! { @for clause in text.split_inclusive(", ") { span.clause { (clause.trim_end()) } " " } }
+}
+
 pub(super) fn icon(outline: &str) -> Markup {
     html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
 }
@@ -41,7 +46,7 @@ pub(super) fn quoted(agent: Option<&str>, words: &str) -> Markup {
     html! {
         figure.quoted {
             figcaption {
-                @if let Some(agent) = agent { "In the words of " bdi { (agent) } ", not checked by the rig" }
+                @if let Some(agent) = agent { "In the words of " bdi { (agent) } }
                 @else { "In your words" }
             }
             blockquote dir="auto" { (words) }

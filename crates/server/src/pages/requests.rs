@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use rig::Card;
 use trust::spoken;
 
-use super::parts::{fact, quoted};
+use super::parts::{clauses, fact, quoted};
 
 /// The script shows one at a time: how an answer went wrong, or else the oldest not put aside.
 pub(super) fn cards(requests: &[Card]) -> Markup {
@@ -56,7 +56,7 @@ fn asker(request: &Card) -> Markup {
 
 fn particulars(request: &Card) -> Markup {
     html! {
-        dl.facts { @for item in &request.facts { (fact(item.label, &item.value)) } }
+        dl.facts { @for item in &request.facts { (fact(item.label, clauses(&item.value))) } }
         @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
         @else { p.hint { "It gave no reason." } }
         p.hint { (request.why) " " (request.limits) }

@@ -10,7 +10,7 @@ use sky::{J2000, Twilight};
 use trust::spoken;
 
 use super::layout::{self, Page, Section};
-use super::parts::{action_form, capitalized, date_and_time, fact, panel, refusal_slot};
+use super::parts::{action_form, capitalized, clauses, date_and_time, fact, panel, refusal_slot};
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -96,7 +96,7 @@ fn mount(mount: &MountView, gear: &Equipment) -> Markup {
     let content = html! {
         p.state { (known(state)) (age(mount.age_seconds)) }
         dl.facts {
-            (fact("J2000", known(position.map(|position| position.to_string()))))
+            (fact("J2000", known(position.map(|position| clauses(&position.to_string())))))
             (fact("Altitude", known(mount.altitude_degrees.map(degrees))))
             (fact("Azimuth", known(mount.azimuth_degrees.map(degrees))))
             @if gear.mount_kind == Some(devices::MountKind::German) {
