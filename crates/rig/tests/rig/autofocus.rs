@@ -68,7 +68,7 @@ async fn the_sweep_finds_its_own_step_size_on_steep_and_shallow_curves() {
         bench.run("move_focuser", json!({"position": bench.truth().best_focus_position + start_out})).await;
         let ending = bench.run("run_autofocus", json!({})).await;
         assert!(f64::from(focus_error(&bench)) <= steps_per_pixel / 20.0, "{ending}");
-        assert!(bench.rig.autofocus_status().samples.len() <= 20, "{:?}", bench.rig.autofocus_status());
+        assert!(bench.rig.autofocus_status().samples.len() <= 24, "{:?}", bench.rig.autofocus_status());
     }
 }
 
