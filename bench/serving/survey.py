@@ -94,13 +94,13 @@ class Survey:
             self._api("GET", path)
 
     def _find_pages(self) -> list[str]:
-        """Follows links from the first pages. Styles and scripts count as pages."""
+        """Follows links from the front page. Styles and scripts count as pages."""
         pages = ["/"]
         for page in pages:
             body = self._link.send(self._as_owner("GET", page)).body
-            links = re.findall(rb'(?:href|src)="(/[^"#]*)', body)
+            links = re.findall(rb'(?:href|src)="(/[^"#?]*)', body)
             for link in dict.fromkeys(map(bytes.decode, links)):
-                if link not in pages and "&" not in link:
+                if link not in pages:
                     pages.append(link)
         return pages
 
