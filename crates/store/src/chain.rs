@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use sha2::{Digest, Sha256};
 
 use crate::journal::{COLUMNS, Row};
@@ -28,14 +28,18 @@ pub(crate) struct Head {
 }
 
 impl Head {
+    /// With its row deleted the chain starts afresh, which `verify` finds.
     pub fn read(connection: &Connection) -> Result<Self, Error> {
         let mut select = connection.prepare_cached("SELECT id, hash FROM journal_head")?;
-        Ok(select.query_row([], |row| Ok(Self { id: row.get(0)?, hash: row.get(1)? }))?)
+        Ok(select
+            .query_row([], |row| Ok(Self { id: row.get(0)?, hash: row.get(1)? }))
+            .optional()?
+            .unwrap_or_default())
     }
 
     pub fn write(&self, connection: &Connection) -> Result<(), Error> {
         connection
-            .prepare_cached("UPDATE journal_head SET id = ?, hash = ?")?
+            .prepare_cached("REPLACE INTO journal_head (rowid, id, hash) VALUES (1, ?, ?)")?
             .execute((self.id, &self.hash))?;
         Ok(())
     }
@@ -62,8 +66,9 @@ pub fn verify(folder: &Path) -> Result<Verdict, Error> {
         let next = match row {
             Ok(row) if row.id != head.id + 1 => return broken("is missing"),
             Ok(row) => head.extended(&row)?,
-            Err(rusqlite::Error::IntegralValueOutOfRange(..)) => return broken("was edited"),
-            Err(error) => return Err(error.into()),
+            Err(error @ rusqlite::Error::SqliteFailure(..)) => return Err(error.into()),
+            // It holds a value that the rig never writes.
+            Err(_) => return broken("was edited"),
         };
         if next.hash != hash? {
             return broken("was edited or moved");

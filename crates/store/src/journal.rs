@@ -47,7 +47,10 @@ impl Row {
 
 pub(crate) fn append(connection: &Connection, entry: Entry) -> Result<(), Error> {
     let head = Head::read(connection)?;
-    let row = Row::new(head.id + 1, entry);
+    // A row that someone else appended must not block the journal. It stays outside the chain.
+    let highest: Option<i64> =
+        connection.prepare_cached("SELECT max(id) FROM journal")?.query_row([], |row| row.get(0))?;
+    let row = Row::new(head.id.max(highest.unwrap_or_default()).saturating_add(1), entry);
     let head = head.extended(&row)?;
     let Row { id, time, night, actor, agent, kind, text, reason, repeats, notice } = row;
     let mut insert =
