@@ -74,15 +74,35 @@ fn check_host(host: &str, names: &[String]) -> Result<(), Problem> {
 
 /// Whether some leg of the way here was both public and unencrypted.
 fn is_exposed(peer: IpAddr, headers: &HeaderMap) -> bool {
-    let forwarded = headers.get_all("x-forwarded-for").iter().filter_map(|value| value.to_str().ok());
-    let mut clients =
-        forwarded.flat_map(|list| list.split(',')).filter_map(|address| address.trim().parse().ok());
-    is_public(peer) || (!came_by_https(headers) && clients.any(is_public))
+    is_public(peer) || (!came_by_https(headers) && forwarded_clients(headers).any(is_public))
+}
+
+/// The addresses that proxies say they forwarded for, in any of the three customary headers.
+fn forwarded_clients(headers: &HeaderMap) -> impl Iterator<Item = IpAddr> {
+    let plain = items(headers, "x-forwarded-for").chain(items(headers, "x-real-ip"));
+    plain.chain(forwarded(headers, "for")).filter_map(|client| {
+        let with_port = client.parse().map(|address: SocketAddr| address.ip());
+        with_port.or_else(|_| client.trim_matches(['[', ']']).parse()).ok()
+    })
 }
 
 /// Only a proxy on the private network can say so, as public peers are refused first.
 pub(crate) fn came_by_https(headers: &HeaderMap) -> bool {
-    text(headers, HeaderName::from_static("x-forwarded-proto")) == Some("https")
+    // Each proxy appends, so the first is the leg from the client.
+    let scheme = items(headers, "x-forwarded-proto").chain(forwarded(headers, "proto")).next();
+    scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case("https"))
+}
+
+fn forwarded<'a>(headers: &'a HeaderMap, parameter: &'static str) -> impl Iterator<Item = &'a str> {
+    let pairs = items(headers, "forwarded").filter_map(|pair| pair.split_once('='));
+    pairs
+        .filter(move |(name, _)| name.eq_ignore_ascii_case(parameter))
+        .map(|(_, value)| value.trim_matches('"'))
+}
+
+fn items<'a>(headers: &'a HeaderMap, name: &'static str) -> impl Iterator<Item = &'a str> {
+    let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split([',', ';'])).map(str::trim)
 }
 
 fn is_public(address: IpAddr) -> bool {

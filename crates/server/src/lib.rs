@@ -1,6 +1,7 @@
 //! MCP, the owner API, sign-in and the web app. It talks to the rig and never to a device.
 
 mod api;
+mod body;
 mod guard;
 mod mcp;
 mod owner;
@@ -37,6 +38,7 @@ pub fn router(app: App) -> Router {
     let owners = api::routes(&app)
         .merge(pages::routes())
         .fallback(async || problem::Problem::not_found("There is nothing at this address."))
+        .method_not_allowed_fallback(async || problem::Problem::wrong_method())
         .layer(from_fn_with_state(app.clone(), owner::require_owner));
     owners
         .merge(mcp::routes(&app))

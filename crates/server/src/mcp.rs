@@ -22,7 +22,7 @@ use trust::{PlainText, Tier, Tool, guide};
 
 use crate::guard::bearer;
 use crate::problem::Problem;
-use crate::{LARGEST_BODY_BYTES, Shared};
+use crate::{LARGEST_BODY_BYTES, Shared, body};
 
 /// The same for every agent: it is the call that is judged.
 static TOOLS: LazyLock<Vec<rmcp::model::Tool>> =
@@ -48,6 +48,8 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
             return Err(Problem::new(StatusCode::UNAUTHORIZED, message));
         };
         request.extensions_mut().insert(agent);
+        let (parts, body) = request.into_parts();
+        let request = Request::from_parts(parts, Body::from(body::read(body).await?));
         Ok(service.handle(request).await.map(Body::new))
     };
     Router::new().route("/mcp", any(serve))

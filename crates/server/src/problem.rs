@@ -30,6 +30,11 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
+    pub fn wrong_method() -> Self {
+        let message = "This address does not take that method. The Allow header lists those that it does.";
+        Self::new(StatusCode::METHOD_NOT_ALLOWED, message)
+    }
+
     pub fn too_large() -> Self {
         let message =
             format!("The request's body is too large: the limit is {} bytes.", crate::LARGEST_BODY_BYTES);

@@ -11,8 +11,7 @@ mod status;
 
 use std::sync::Arc;
 
-use axum::routing::get;
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Info, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
@@ -25,6 +24,7 @@ use crate::Shared;
 pub(crate) fn routes(app: &Shared) -> Router<Shared> {
     let mut routes = OpenApiRouter::new()
         .routes(routes!(status::health))
+        .routes(routes!(describe))
         .routes(routes!(session::claim))
         .routes(routes!(session::login))
         .routes(routes!(session::logout))
@@ -46,8 +46,13 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         routes = routes.routes(routes!(simulator::set_fault)).routes(routes!(simulator::truth));
     }
     let (router, description) = routes.split_for_parts();
-    let description = Arc::new(completed(description));
-    router.route("/api/openapi.json", get(async move || Json(description)))
+    router.layer(Extension(Arc::new(completed(description))))
+}
+
+/// This description.
+#[utoipa::path(get, path = "/api/openapi.json", security(()), responses((status = OK, body = Object)))]
+async fn describe(Extension(description): Extension<Arc<OpenApi>>) -> Json<Arc<OpenApi>> {
+    Json(description)
 }
 
 fn completed(mut description: OpenApi) -> OpenApi {

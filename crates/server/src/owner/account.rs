@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rig::{Kind, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 use store::{Store, Token, TokenKind};
 
-use super::password;
+use super::password::Hasher;
 use super::throttle::{Lane, Throttle, Turn};
 
 const SHORTEST_PASSWORD: usize = 8;
@@ -67,6 +67,7 @@ pub struct Account {
     clock: Clock,
     state: Mutex<State>,
     claiming: tokio::sync::Mutex<()>,
+    hasher: Hasher,
 }
 
 struct State {
@@ -109,7 +110,14 @@ impl Account {
             throttle: Throttle::default(),
             notices_seen: record.notices_seen,
         };
-        Ok(Self { rig, store, clock, state: Mutex::new(state), claiming: tokio::sync::Mutex::default() })
+        Ok(Self {
+            rig,
+            store,
+            clock,
+            state: Mutex::new(state),
+            claiming: tokio::sync::Mutex::default(),
+            hasher: Hasher::default(),
+        })
     }
 
     /// None once the rig is claimed.
@@ -144,20 +152,23 @@ impl Account {
         if self.is_claimed() {
             return Err(AccountError::AlreadyClaimed);
         }
-        let hash = password::hash(password).await.ok_or(AccountError::Hashing)?;
+        let hash = self.hasher.hash(password).await.ok_or(AccountError::Hashing)?;
         self.store.set_password_hash(Some(hash.clone())).await?;
         {
             let mut state = self.state.lock();
             (state.password_hash, state.claim_code) = (Some(hash), None);
         }
-        self.store.folder().remove_claim_code()?;
+        // The rig is claimed by now, and a code left behind opens nothing.
+        if let Err(error) = self.store.folder().remove_claim_code() {
+            tracing::warn!("The used claim code could not be removed: {error}");
+        }
         let _ = self.rig.note(Kind::Trust, "The owner claimed the rig and set a password.").await;
         self.issue_tokens(caller).await
     }
 
     pub(crate) async fn sign_in(&self, password: String, caller: &Caller) -> Result<SignIn, AccountError> {
         let hash = self.state.lock().password_hash.clone().ok_or(AccountError::NotClaimed)?;
-        self.attempt(caller, password::matches(password, hash), AccountError::WrongPassword).await?;
+        self.attempt(caller, self.hasher.matches(password, hash), AccountError::WrongPassword).await?;
         self.issue_tokens(caller).await
     }
 
@@ -184,7 +195,7 @@ impl Account {
     ) -> Result<(), AccountError> {
         let lane = self
             .known_device(caller)
-            .map_or(Lane::Address(caller.address), |token| Lane::Device(fingerprint(token)));
+            .map_or(Lane::of_address(caller.address), |token| Lane::Device(fingerprint(token)));
         let turn = self.state.lock().throttle.join(lane.clone(), self.clock.now().elapsed);
         let wrong = match turn {
             Turn::Free => wrong,

@@ -1,8 +1,6 @@
 //! Lets only the signed-in owner through, and never a request that carries an agent's key.
 
-use std::time::Duration;
-
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
@@ -14,12 +12,11 @@ use trust::find_agent_key;
 use super::cookies::{SESSION_COOKIE, cookie};
 use crate::guard::{HEALTH, bearer};
 use crate::problem::Problem;
-use crate::{LARGEST_BODY_BYTES, Shared};
+use crate::{Shared, body};
 
 /// The ways in, and what holds nothing about this rig.
 const OPEN: [&str; 5] = ["/api/claim", "/api/login", "/api/openapi.json", "/claim", "/sign-in"];
 const OPEN_FOLDER: &str = "/assets/";
-const BODY_PATIENCE: Duration = Duration::from_secs(20);
 
 /// The token that a request was let in on.
 #[derive(Clone)]
@@ -57,13 +54,11 @@ pub(crate) async fn require_owner(
         }
     }
 
-    let body = tokio::time::timeout(BODY_PATIENCE, to_bytes(body, LARGEST_BODY_BYTES)).await;
-    let body = body.map_err(|_| {
-        Problem::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.")
-    })?;
-    let body = body.map_err(|_| Problem::too_large())?;
+    let body = body::read(body).await?;
     refuse_agent_key(&body)?;
-    Ok(next.run(Request::from_parts(parts, Body::from(body))).await)
+    // In a task of its own, so that a caller who hangs up cannot leave a change half made.
+    let served = tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await;
+    served.map_err(|_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The rig failed while serving this."))
 }
 
 fn session(parts: &Parts) -> Result<Option<String>, Problem> {

@@ -2,7 +2,7 @@
 //! turn a second, and the right password is as good on its turn as ever.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 const FREE_ATTEMPTS: u32 = 5;
@@ -16,6 +16,17 @@ const FORGIVEN_AFTER: Duration = Duration::from_secs(15 * 60);
 pub(super) enum Lane {
     Address(IpAddr),
     Device(String),
+}
+
+impl Lane {
+    /// One machine can send from any loopback address, or any in its IPv6 network, so each is one lane.
+    pub fn of_address(address: IpAddr) -> Self {
+        Self::Address(match address.to_canonical() {
+            address if address.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
+            address => address,
+        })
+    }
 }
 
 #[derive(Default)]

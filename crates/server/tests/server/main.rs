@@ -1,0 +1,12 @@
+//! The router, driven in process on the simulator and a real store. Time is paused throughout.
+#![cfg(test)]
+
+mod approvals;
+mod bad_input;
+mod every_route;
+mod harness;
+mod manual;
+mod mcp;
+mod network;
+mod owner_api;
+mod sign_in;
