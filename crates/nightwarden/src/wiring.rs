@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use clap::Args;
 use devices::Clock;
 use drivers::indi;
+use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use rig::Gear;
 use sim::Simulator;
@@ -17,7 +18,7 @@ const FASTEST_SIM_SPEED: f64 = 1000.0;
 #[derive(Args)]
 pub struct SimOptions {
     /// When the simulated clock starts, such as 2027-03-01T04:00:00Z [default: after dusk tonight]
-    #[arg(long, requires = "sim", value_name = "TIME")]
+    #[arg(long, requires = "sim", value_name = "TIME", value_parser = parse_start)]
     sim_start: Option<Timestamp>,
     /// How many times faster than real time the rig's whole clock runs, up to 1000 [default: 1]
     #[arg(long, requires = "sim", value_name = "N", value_parser = parse_speed)]
@@ -79,7 +80,10 @@ pub fn real_gear(config: &Config, site: Site, clock: &Clock) -> Gear {
 /// The configured names, and the machine's own as a home network spells it.
 pub fn host_names(config: &Config) -> Vec<String> {
     let own = gethostname::gethostname().to_string_lossy().into_owned();
-    [format!("{own}.local"), own].into_iter().chain(config.host_names.iter().cloned()).collect()
+    [format!("{own}.local"), own]
+        .into_iter()
+        .chain(config.host_names.iter().map(|name| name.0.clone()))
+        .collect()
 }
 
 /// Where the night never gets fully dark, its darkest hours stand in.
@@ -87,6 +91,15 @@ fn after_dusk(site: Site, now: Timestamp) -> Timestamp {
     let night = Night::current_or_next(site, now);
     let (mark, minutes) = night.dusk.map_or((night.midnight, -60), |dusk| (dusk, 15));
     mark.checked_add(SignedDuration::from_mins(minutes)).unwrap_or(mark)
+}
+
+/// The Sun's and Moon's series hold for these years, and one outside them is a slip of the hand.
+fn parse_start(text: &str) -> Result<Timestamp, &'static str> {
+    let start = text
+        .parse()
+        .ok()
+        .filter(|start: &Timestamp| (1900..=2100).contains(&Offset::UTC.to_datetime(*start).year()));
+    start.ok_or("it must be a time with its offset, in the years 1900 to 2100, such as 2027-03-01T04:00:00Z")
 }
 
 fn parse_speed(text: &str) -> Result<f64, String> {

@@ -50,6 +50,8 @@ impl Serve {
             .with_max_level(tracing::Level::WARN)
             .with_target(false)
             .with_writer(std::io::stderr)
+            // Reporting that a line could not be logged would panic once the terminal has gone.
+            .log_internal_errors(false)
             .init();
         let runtime = tokio::runtime::Runtime::new()?;
         let served = runtime.block_on(self.serve(config));
@@ -62,7 +64,9 @@ impl Serve {
         let settings = config.settings(self.sim.then(|| self.sim_options.site(config.site)).transpose()?)?;
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let address = self.listen.or(config.listen).unwrap_or(DEFAULT_ADDRESS);
+        // A dropped SSH connection must not leave the mount tracking with nothing to watch its limits.
+        let _ignored = signal(SignalKind::hangup())?;
+        let address = listen_address(self.listen, &config);
         let store = Store::open(&super::data_folder(self.data, self.sim)?)
             .context("the data folder cannot be opened")?;
         let listener =
@@ -98,6 +102,10 @@ impl Serve {
     }
 }
 
+fn listen_address(given: Option<SocketAddr>, config: &Config) -> SocketAddr {
+    given.or(config.listen).unwrap_or(DEFAULT_ADDRESS)
+}
+
 fn greet(rig: &Rig, mut address: SocketAddr, claim_code: Option<String>, data: &Path) -> std::io::Result<()> {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -116,4 +124,15 @@ fn greet(rig: &Rig, mut address: SocketAddr, claim_code: Option<String>, data: &
         rig.settings().name,
         data.display(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // Tested here because a daemon started on the default port would collide with a real one.
+    #[test]
+    fn the_default_address_is_loopback() {
+        assert_eq!(listen_address(None, &Config::default()).to_string(), "127.0.0.1:4242");
+    }
 }

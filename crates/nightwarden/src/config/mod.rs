@@ -1,0 +1,169 @@
+//! The configuration file. A key that it does not know is an error, since a misspelt limit would
+//! otherwise be no limit.
+
+mod source;
+
+use std::net::SocketAddr;
+use std::num::NonZeroU16;
+use std::path::Path;
+
+use anyhow::ensure;
+use devices::MountKind;
+use drivers::Epoch;
+use rig::{Limits, Optics, Settings};
+use serde::Deserialize;
+use sky::Site;
+
+use source::Source;
+
+const INDI_PORT: u16 = 7624;
+/// Rightly spelt, so calling these unknown would send the owner looking for a typo.
+const GEAR_WITHOUT_A_DRIVER: &[&str] =
+    &["camera", "cover", "focuser", "guider", "roof", "safety_monitor", "switch"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    name: Option<String>,
+    pub site: Option<Site>,
+    optics: Optics,
+    limits: Limits,
+    pub listen: Option<SocketAddr>,
+    pub host_names: Vec<HostName>,
+    pub mount: Option<MountConfig>,
+    pub filter_wheel: Option<DeviceConfig>,
+    pub weather: Option<DeviceConfig>,
+    #[serde(skip)]
+    source: Source,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Driver {
+    Indi,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with driver, address and device")]
+pub struct DeviceConfig {
+    pub driver: Driver,
+    #[serde(default)]
+    pub address: Address,
+    pub device: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with driver, address and device")]
+pub struct MountConfig {
+    pub driver: Driver,
+    #[serde(default)]
+    pub address: Address,
+    pub device: String,
+    pub epoch: Option<Epoch>,
+    #[serde(default)]
+    kind: MountKind,
+}
+
+/// `host:port`.
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Address(pub String);
+
+impl Default for Address {
+    fn default() -> Self {
+        Self(format!("127.0.0.1:{INDI_PORT}"))
+    }
+}
+
+impl TryFrom<String> for Address {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.rsplit_once(':') {
+            Some((host, port)) if is_host(host) && port.parse::<NonZeroU16>().is_ok() => Ok(Self(text)),
+            _ => Err(format!("an address is a host and a port, such as \"127.0.0.1:{INDI_PORT}\"")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct HostName(pub String);
+
+impl TryFrom<String> for HostName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if is_host(&text) && !text.contains([':', '*']) {
+            return Ok(Self(text));
+        }
+        Err("a host name has no scheme, port or wildcard, such as \"observatory.example\"")
+    }
+}
+
+fn is_host(text: &str) -> bool {
+    !text.is_empty() && !text.contains(['/', ' '])
+}
+
+impl Config {
+    pub fn load(path: &Path) -> anyhow::Result<Self> {
+        let source = Source::read(path)?;
+        check_drivers(&source)?;
+        let config: Self = source.parse()?;
+        if config.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            return Err(source.complaint("name", "name is blank; give the rig one, or remove the line"));
+        }
+        Ok(Self { source, ..config })
+    }
+
+    pub fn load_default() -> anyhow::Result<Self> {
+        let path = dirs::config_dir().unwrap_or_default().join("nightwarden/config.toml");
+        ensure!(
+            path.exists(),
+            "there is no configuration at {}; give --config FILE, or try a simulated rig with --sim",
+            path.display()
+        );
+        Self::load(&path)
+    }
+
+    pub fn settings(&self, simulated_site: Option<Site>) -> anyhow::Result<Settings> {
+        let no_site =
+            "it has no site; add site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
+        let default_name = if simulated_site.is_some() { "Simulated rig" } else { "Nightwarden" };
+        let real_mount = self.mount.as_ref().filter(|_| simulated_site.is_none());
+        let settings = Settings {
+            optics: self.optics.clone(),
+            limits: self.limits.clone(),
+            mount_kind: real_mount.map(|mount| mount.kind).unwrap_or_default(),
+            ..Settings::new(
+                self.name.as_deref().unwrap_or(default_name),
+                simulated_site.or(self.site).ok_or_else(|| self.source.complaint("site", no_site))?,
+            )
+        };
+        // The cause opens with the key.
+        settings
+            .validate()
+            .map_err(|cause| self.source.complaint(cause.split(' ').next().unwrap_or_default(), &cause))?;
+        Ok(settings)
+    }
+}
+
+/// Comes first, since another driver's entry has other keys and types, which are not what is wrong.
+fn check_drivers(source: &Source) -> anyhow::Result<()> {
+    for (gear, entry) in source.parse::<toml::Table>()? {
+        if GEAR_WITHOUT_A_DRIVER.contains(&gear.as_str()) {
+            return Err(
+                source.complaint(&gear, format!("this version has no driver for a {gear}; remove the entry"))
+            );
+        }
+        if let Some(driver) = entry.get("driver").filter(|driver| driver.is_str())
+            && let Err(error) = Driver::deserialize(driver.clone())
+        {
+            let key = format!("{gear}.driver");
+            return Err(
+                source.complaint(&key, format!("this version has no driver for {key}: {}", error.message()))
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! The configuration file. Most of these run with `--sim`, which reads it and connects to no gear.
+
+use crate::daemon::Home;
+
+const OPTIONS: [&str; 3] = ["--sim", "--config", "rig.toml"];
+const OPENING: &str = "name = 'Backyard'\n# A comment\n";
+
+#[test]
+fn a_mistake_is_told_with_its_key_line_and_cause() {
+    for (mistake, causes) in [
+        ("limts = {}", ["line 3", "limts", "`limits`"]),
+        ("[limits]\naltitude_floor = 20", ["line 4", "altitude_floor", "`altitude_floor_degrees`"]),
+        (
+            "[limits]\naltitude_floor_degrees = '20'",
+            ["line 4", "altitude_floor_degrees", "expected a number"],
+        ),
+        ("[limits]\n\naltitude_floor_degrees = 95", ["line 5", "altitude_floor_degrees", "0 to 80"]),
+        ("limits.sun_distance_degrees = nan", ["line 3", "sun_distance_degrees", "5 to 90"]),
+        ("optics = { focal_length_mm = 0 }", ["line 3", "focal_length_mm", "1 to 100000"]),
+        ("limits = { horizon = [[400, 10]] }", ["line 3", "horizon", "0 to 360"]),
+        ("site = { latitude = 45, longitude = 250 }", ["line 3", "longitude", "-180 to 180"]),
+        ("site = { latitude = 45 }", ["line 3", "longitude", "missing"]),
+        ("name = 'Again'", ["line 3", "name", "duplicate"]),
+        ("listen = 'everywhere'", ["line 3", "listen", "socket address"]),
+        ("host_names = ['https://rig.example']", ["line 3", "host_names", "no scheme"]),
+        ("mount = 'EQ6'", ["line 3", "mount", "driver, address and device"]),
+        (
+            "mount = { driver = 'indi', address = 'pi', device = 'EQ6' }",
+            ["line 3", "address", "a host and a port"],
+        ),
+        ("guider = { driver = 'phd2' }", ["line 3", "guider", "no driver"]),
+        ("[mount]\ndevice = 0\ndriver = 'alpaca'", ["line 5", "mount.driver", "no driver"]),
+    ] {
+        let home = Home::with_config(format!("{OPENING}{mistake}\n"));
+        home.assert_will_not_serve(&OPTIONS, &[&causes[..], &["rig.toml"]].concat());
+        assert!(!home.path("data").exists());
+    }
+}
+
+#[test]
+fn a_missing_or_unreadable_file_is_told_what_to_do() {
+    Home::new().assert_will_not_serve(&[], &["nightwarden/config.toml", "--sim"]);
+    Home::new().assert_will_not_serve(&OPTIONS, &["rig.toml", "No such file"]);
+    Home::with_config(OPENING).assert_will_not_serve(&OPTIONS[1..], &["no site", "east positive"]);
+    Home::with_config("name = ' '").assert_will_not_serve(&OPTIONS, &["line 1", "name is blank"]);
+    Home::with_config(b"name = 'Caf\xe9'").assert_will_not_serve(&OPTIONS, &["UTF-8"]);
+    Home::with_config("\n".repeat((1 << 20) + 1)).assert_will_not_serve(&OPTIONS, &["1048576 bytes"]);
+}
+
+#[test]
+fn the_manuals_example_takes_effect_even_as_windows_saves_it() {
+    let manual = include_str!("../../../../docs/configuration.md");
+    let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let home = Home::with_config(format!("\u{feff}{}", example.replace('\n', "\r\n")));
+    let daemon = home.serve(&OPTIONS).claimed();
+    let rig = daemon.tool(&daemon.add_agent("Scout", "watch"), "explain_rig");
+    assert_eq!(rig["name"], "Backyard");
+    assert_eq!([&rig["site"]["longitude"], &rig["limits"]["altitude_floor_degrees"]], [-110.0, 20.0]);
+}
