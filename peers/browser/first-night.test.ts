@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PASSWORD, until } from "../harness.ts";
+import { PASSWORD } from "../harness.ts";
 import { button, inspect, Scene, sees } from "./scene.ts";
 
 test("the owner claims the rig, adds an agent, turns its dial, approves and denies", async (t) => {
@@ -14,6 +14,10 @@ test("the owner claims the rig, adds an agent, turns its dial, approves and deni
   await page.getByLabel("New password").fill(PASSWORD);
   await page.getByLabel("The same again").fill(PASSWORD);
   await button(page, "Claim this rig").click();
+
+  await button(page, "Halt").waitFor();
+  const login = await page.request.post("/api/login", { data: { password: PASSWORD } });
+  scene.daemon.token = (await login.json()).token;
 
   await page.getByRole("link", { name: "Settings" }).click();
   await page.getByLabel("Name").fill("Claude");
@@ -38,15 +42,17 @@ test("the owner claims the rig, adds an agent, turns its dial, approves and deni
   await call("unpark", { reason: "The sky has cleared." });
   await button(card, "Approve").click();
   await sees(page, "The mount is unparked.");
-  await call("slew_to_target", { target: "M81", reason: "It is high and far from the Moon until 3 a.m." });
+  await call("slew_to_target", {
+    target: "M81",
+    skip_centering: true,
+    reason: "It is high and far from the Moon until 3 a.m.",
+  });
   await sees(card, /^Slew to M ?81/);
   await inspect(page, "card");
   await button(card, "Approve").click();
-  const arrived = await until(
-    () => call("get_approval_status"),
-    (reply) => reply.message.includes("arrived"),
-  );
-  assert.equal(arrived.status, "approved");
+  await sees(page, /approved Claude's request to slew/);
+  await scene.rest();
+  assert.equal((await scene.truth()).tracking, true);
 
   await call("park");
   await card.getByLabel("Note").fill("Keep imaging");

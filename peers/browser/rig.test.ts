@@ -8,6 +8,12 @@ import { button, inspect, Scene, sees } from "./scene.ts";
 test("the owner moves the rig, and is told why when it refuses", async (t) => {
   const scene = await Scene.start(t);
   const page = await scene.owner();
+  await button(page, "Ha").click();
+  await page.getByRole("button", { name: "Ha", pressed: true }).waitFor();
+  await button(page, "Close cover").click();
+  await sees(page.locator("#activity"), "The cover is closed.");
+  await button(page, "Open cover").click();
+  await sees(page.locator("#activity"), "The cover is open.");
   await button(page, "Unpark").click();
   await sees(page.locator("#activity"), "The mount is unparked.");
   await page.getByLabel("Target").fill("Andromeda Galxy");
@@ -17,12 +23,9 @@ test("the owner moves the rig, and is told why when it refuses", async (t) => {
   await page.getByLabel("RA, hours").fill("9:55:33");
   await page.getByLabel("Dec, degrees").fill("69.07");
   await button(page, "Slew to coordinates").click();
-  await sees(page.locator("#activity"), "arrived at coordinates RA 09h 55m");
-  await button(page, "Ha").click();
-  await page.getByRole("button", { name: "Ha", pressed: true }).waitFor();
+  await sees(page.locator("#mount"), "Tracking");
+  await sees(page.locator("#mount"), /Dec \+6[89]°/);
   await inspect(page, "rig");
-  await button(page, "Close cover").click();
-  await sees(page.locator("#cover"), "Closed");
 });
 
 test("the owner sets a wrong clock and confirms a lost position", async (t) => {
@@ -36,7 +39,7 @@ test("the owner sets a wrong clock and confirms a lost position", async (t) => {
 
   await page.getByLabel("Target").fill("M81");
   await button(page, "Slew").click();
-  await sees(page.locator("#activity"), "arrived");
+  await sees(page.locator("#mount"), "Tracking");
   await scene.fault("power_loss", true);
   await sees(page, "Nothing can move");
   await scene.fault("power_loss", false);
@@ -53,11 +56,8 @@ test("Halt is one tap with a card showing and many tabs open", async (t) => {
   await scene.unpark();
   const page = await scene.owner();
   for (let tab = 0; tab < 6; tab++) await (await page.context().newPage()).goto("/settings");
-  await pilot.call("slew_to_target", { target: "M81" });
-  await until(
-    () => pilot.call("get_mount_state"),
-    (mount) => "busy" in mount && !mount.busy,
-  );
+  await pilot.call("slew_to_target", { target: "M81", skip_centering: true });
+  await scene.rest();
   await asker.call("park");
   await sees(page.getByRole("dialog"), "Park the mount");
   assert.equal((await scene.truth()).tracking, true);

@@ -95,6 +95,11 @@ export class Scene {
 
   async unpark(): Promise<void> {
     await this.act("unpark");
+    await this.rest();
+  }
+
+  /** Waits until nothing runs. */
+  async rest(): Promise<void> {
     await until(
       () => this.daemon.owner<{ running: unknown[] }>("GET", "/api/status"),
       ({ running }) => running.length === 0,
