@@ -1,4 +1,4 @@
-//! Runs a real `indiserver` with one of INDI's simulators.
+//! Runs a real `indiserver` with some of INDI's simulators.
 
 use std::fmt::Debug;
 use std::io::Write;
@@ -13,22 +13,25 @@ use tempfile::TempDir;
 
 /// Generous, since the simulators run in real time on a machine that may be busy.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// Holds the `gsc` that the camera simulator gets its stars from.
+const STAND_INS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../peers/bin");
 
 pub struct IndiServer {
-    driver: &'static str,
+    drivers: &'static str,
     port: u16,
     home: TempDir,
     process: Option<Child>,
 }
 
 impl IndiServer {
-    pub fn start(driver: &'static str) -> Self {
+    /// The drivers' names are separated by spaces.
+    pub fn start(drivers: &'static str) -> Self {
         let routes = std::fs::read_to_string("/proc/net/route").unwrap();
         assert!(routes.lines().count() <= 1, "indiserver binds every interface: run this in `unshare -n`");
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let home = tempfile::tempdir().unwrap();
         std::fs::create_dir(home.path().join(".indi")).unwrap();
-        let mut server = Self { driver, port, home, process: None };
+        let mut server = Self { drivers, port, home, process: None };
         server.restart();
         server
     }
@@ -38,7 +41,8 @@ impl IndiServer {
         let process = Command::new("indiserver")
             .args(["-p", &self.port.to_string(), "-u"])
             .arg(self.home.path().join("socket"))
-            .arg(self.driver)
+            .args(self.drivers.split(' '))
+            .env("PATH", format!("{STAND_INS}:{}", std::env::var("PATH").unwrap()))
             .env("HOME", self.home.path())
             .stderr(Stdio::null())
             .process_group(0)
@@ -53,7 +57,7 @@ impl IndiServer {
         }
     }
 
-    /// Signals the server and its driver, which have a process group to themselves.
+    /// Signals the server and its drivers, which have a process group to themselves.
     pub fn signal(&self, name: &str) {
         signal(name, &format!("-{}", self.process.as_ref().unwrap().id()));
     }

@@ -1,8 +1,13 @@
 #![cfg(test)]
 
+mod camera_exposures;
+mod camera_images;
 mod connection;
+mod focuser;
+mod imaging_simulators;
 mod indiserver;
 mod mock;
+mod mock_camera;
 mod mount_commands;
 mod mount_readings;
 mod simulators;

@@ -35,6 +35,7 @@ struct Script {
     device: String,
     properties: Vec<Property>,
     to_client: Option<UnboundedSender<Vec<u8>>>,
+    to_images: Option<UnboundedSender<Vec<u8>>>,
     requests: Vec<String>,
     dials: usize,
     refusing: bool,
@@ -50,7 +51,7 @@ struct Property {
     members: Vec<[String; 3]>,
 }
 
-/// Reads "NAME=value,NAME|Label=value".
+/// Reads "NAME=value,NAME|Label=value". A label such as "0..10" also gives a number its bounds.
 fn members(list: &str) -> Vec<[String; 3]> {
     let member = |(name, value): (&str, &str)| {
         let (name, label) = name.split_once('|').unwrap_or((name, ""));
@@ -68,7 +69,9 @@ impl Property {
              state='{state}'\n  perm='{permission}'>\n"
         );
         for [name, label, value] in members {
-            xml += &format!("  <{one}{kind} name='{name}' label='{label}'>\n    {value}\n  </{one}{kind}>\n");
+            let bounds = label.split_once("..").map(|(min, max)| format!(" min='{min}' max='{max}'"));
+            let attributes = format!("name='{name}' label='{label}'{}", bounds.unwrap_or_default());
+            xml += &format!("  <{one}{kind} {attributes}>\n    {value}\n  </{one}{kind}>\n");
         }
         xml + &format!("</{verb}{kind}Vector>\n")
     }
@@ -76,8 +79,12 @@ impl Property {
 
 impl Script {
     fn send(&self, bytes: impl Into<Vec<u8>>) {
-        if let Some(to_client) = self.to_client.as_ref().filter(|_| !self.frozen) {
-            _ = to_client.send(bytes.into());
+        self.send_on(&self.to_client, bytes);
+    }
+
+    fn send_on(&self, connection: &Option<UnboundedSender<Vec<u8>>>, bytes: impl Into<Vec<u8>>) {
+        if let Some(connection) = connection.as_ref().filter(|_| !self.frozen) {
+            _ = connection.send(bytes.into());
         }
     }
 
@@ -85,7 +92,12 @@ impl Script {
         if request.starts_with("<getProperties") {
             let wanted =
                 |it: &&Property| !request.contains("name=") || request.contains(&format!("\"{}\"", it.name));
-            self.properties.iter().filter(wanted).for_each(|it| self.send(it.xml("def", &self.device)));
+            for property in self.properties.iter().filter(wanted) {
+                self.send(property.xml("def", &self.device));
+                if property.kind == "BLOB" {
+                    self.send_on(&self.to_images, property.xml("def", &self.device));
+                }
+            }
         }
         self.requests.push(request);
     }
@@ -143,8 +155,7 @@ impl Server {
         }
         let (theirs, ours) = tokio::io::duplex(1 << 16);
         let (reader, mut writer) = tokio::io::split(ours);
-        let (to_client, mut outgoing) = unbounded_channel();
-        script.to_client = Some(to_client);
+        let (to_client, mut outgoing) = unbounded_channel::<Vec<u8>>();
         tokio::spawn(async move {
             while let Some(bytes) = outgoing.recv().await {
                 _ = writer.write_all(&bytes).await;
@@ -154,9 +165,17 @@ impl Server {
         let script = self.script.clone();
         tokio::spawn(async move {
             let mut lines = BufReader::new(reader).lines();
+            let Ok(Some(greeting)) = lines.next_line().await else { return };
+            let is_for_images = greeting.starts_with("<enableBLOB");
+            match is_for_images {
+                true => script.lock().to_images = Some(to_client),
+                false => script.lock().to_client = Some(to_client),
+            }
+            script.lock().answer(greeting);
             while let Ok(Some(request)) = lines.next_line().await {
                 script.lock().answer(request);
             }
+            script.lock().to_images.take_if(|_| is_for_images);
         });
         Ok(theirs)
     }
@@ -203,6 +222,22 @@ impl Server {
     pub async fn send(&self, bytes: impl Into<Vec<u8>>) {
         self.script.lock().send(bytes);
         settle().await;
+    }
+
+    pub async fn send_to_images(&self, bytes: impl Into<Vec<u8>>) {
+        {
+            let script = self.script.lock();
+            script.send_on(&script.to_images, bytes);
+        }
+        settle().await;
+    }
+
+    pub fn has_image_connection(&self) -> bool {
+        self.script.lock().to_images.is_some()
+    }
+
+    pub fn hang_up_on_images(&self) {
+        self.script.lock().to_images = None;
     }
 
     pub async fn hang_up(&self) {

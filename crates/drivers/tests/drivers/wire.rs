@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::mock::{COORDINATES, DEVICE, Server, pass, state};
+use crate::mock_camera::{blob, fits};
 use crate::{assert_fault, of_date, site};
 
 /// Has both kinds of quote, entities, wide characters, a byte that is not UTF-8, and elements to skip.
@@ -20,13 +21,46 @@ const STREAM: &[u8] = b"\xef\xbb\xbf<?xml version='1.0'?>
 <defTextVector device='Scope' name='FILTER_NAME' state='Ok' perm='rw'>
   <defText name='1'>H\xce\xb1 &lt;3&#110;m \xf0\x9f\x94\xad</defText><defText name='2'>45\xdf</defText>
   <defText name='3'><![CDATA[R&G]]></defText><defText name='4'/></defTextVector>
+<setBLOBVector device='Scope' name='CCD1'><oneBLOB name='CCD1' format='.fits'>
+U0lN\xdfUExF
+</oneBLOB>
+  <oneBLOB name='CCD2' size='0'/></setBLOBVector>
 <setNumberVector device='Scope' name='EQUATORIAL_EOD_COORD' state='Busy'>
   <oneNumber name='RA'>\n 13:30:00\n</oneNumber><oneNumber name='DEC'>-00:30</oneNumber></setNumberVector>
 ";
 
-fn readings_after(pieces: Vec<&[u8]>) -> (Result<MountState, Fault>, Result<WheelState, Fault>) {
+fn on_paused_time<T>(test: impl Future<Output = T>) -> T {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-    runtime.unwrap().block_on(async {
+    runtime.unwrap().block_on(test)
+}
+
+fn cut_at(stream: &[u8], mut cuts: Vec<usize>) -> Vec<&[u8]> {
+    cuts.extend([0, stream.len()]);
+    cuts.sort_unstable();
+    cuts.windows(2).map(|cut| &stream[cut[0]..cut[1]]).collect()
+}
+
+/// A video frame to skip, and then an image whose base64 ends in padding.
+fn image_stream() -> Vec<u8> {
+    let mut file = fits(16, 12_345);
+    file.truncate(2880 + 512);
+    (blob(".stream", b"video") + &blob(".fits", &file)).into_bytes()
+}
+
+fn background_after(pieces: Vec<&[u8]>) -> f64 {
+    on_paused_time(async {
+        let server = Server::with_camera();
+        let exposing = server.exposing(&server.camera().await).await;
+        pass(5.0).await;
+        for piece in pieces {
+            server.send_to_images(piece).await;
+        }
+        vision::measure(&exposing.await.unwrap().unwrap()).background.round()
+    })
+}
+
+fn readings_after(pieces: Vec<&[u8]>) -> (Result<MountState, Fault>, Result<WheelState, Fault>) {
+    on_paused_time(async {
         let server = Server::named(DEVICE);
         let client = server.client();
         let (mount, wheel) = (client.mount(DEVICE, site(), None), client.filter_wheel(DEVICE));
@@ -44,6 +78,7 @@ fn a_stream_reads_the_same_whole_and_a_byte_at_a_time() {
     assert_eq!(whole.0.as_ref().unwrap().position, of_date(13.5, -0.5));
     assert_eq!(whole.1.as_ref().unwrap().filters, ["Hα <3nm 🔭", "45\u{fffd}", "R&G", ""]);
     assert_eq!(readings_after(STREAM.chunks(1).collect()), whole);
+    assert_eq!(background_after(image_stream().chunks(1).collect()), 12_345.0);
 }
 
 proptest! {
@@ -54,11 +89,13 @@ proptest! {
     })]
 
     #[test]
-    fn any_split_of_a_stream_gives_the_same_readings(mut cuts in vec(0..STREAM.len(), 0..40)) {
-        cuts.extend([0, STREAM.len()]);
-        cuts.sort_unstable();
-        let pieces = cuts.windows(2).map(|cut| &STREAM[cut[0]..cut[1]]).collect();
-        prop_assert_eq!(readings_after(pieces), readings_after(vec![STREAM]));
+    fn any_split_of_a_stream_gives_the_same_readings(cuts in vec(0..STREAM.len(), 0..40)) {
+        prop_assert_eq!(readings_after(cut_at(STREAM, cuts)), readings_after(vec![STREAM]));
+    }
+
+    #[test]
+    fn any_split_of_a_stream_gives_the_same_image(cuts in vec(0..image_stream().len(), 0..40)) {
+        prop_assert_eq!(background_after(cut_at(&image_stream(), cuts)), 12_345.0);
     }
 
     #[test]
@@ -67,8 +104,7 @@ proptest! {
         for (place, byte) in damage {
             stream[place] = byte;
         }
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-        let position = runtime.unwrap().block_on(async {
+        let position = on_paused_time(async {
             let server = Server::tracking();
             let mount = server.mount().await;
             server.send(stream).await;

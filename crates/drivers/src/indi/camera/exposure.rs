@@ -79,7 +79,7 @@ impl<'a> Attempt<'a> {
             fault = self.remote.watch(self.link, supervise) => return Err(fault),
             image = delivery.receive(start.earliest_image, &progress) => image?,
         };
-        // Otherwise the next exposure would find this one still running. The image is good either way.
+        // Otherwise the next exposure would find this one still running. The image is good even with no Ok.
         self.remote.wait(self.link, OK_LIMIT, |line| Ok(!exposure_property(line)?.is_busy())).await?;
         Ok(image)
     }
