@@ -5,33 +5,34 @@
 #![expect(clippy::indexing_slicing, reason = "every row of a plane has the same width")]
 
 use crate::buffer::Plane;
+use crate::pixel::{Pixel, level_of};
 use crate::sky_level::SkyLevel;
 
 /// Room above the neighbours, in standard deviations, so that noise and faint stars pass unchanged.
 const ALLOWANCE: f32 = 3.0;
 
 pub(crate) struct Despiked<'a> {
-    pub plane: Plane<'a, u16>,
+    pub plane: Plane<'a, Pixel>,
     /// How far off the neighbours are.
     reach: usize,
     /// For each pixel of an even row, and of an odd one.
-    allowances: [Vec<u16>; 2],
+    allowances: [Vec<i16>; 2],
 }
 
 impl<'a> Despiked<'a> {
     /// Compares each pixel with those that touch it, which spares the smallest stars.
-    pub fn new(plane: Plane<'a, u16>, sky: &SkyLevel) -> Self {
+    pub fn new(plane: Plane<'a, Pixel>, sky: &SkyLevel) -> Self {
         Self::with(plane, 1, sky.site_offsets.map(|offset| offset + ALLOWANCE * sky.sigma()))
     }
 
     /// Compares each pixel of a mosaic with its own colour, which spares the colours of stars.
-    pub fn by_colour(plane: Plane<'a, u16>, sky: &SkyLevel) -> Self {
+    pub fn by_colour(plane: Plane<'a, Pixel>, sky: &SkyLevel) -> Self {
         Self::with(plane, 2, [ALLOWANCE * sky.sigma(); 4])
     }
 
-    fn with(plane: Plane<'a, u16>, reach: usize, by_site: [f32; 4]) -> Self {
+    fn with(plane: Plane<'a, Pixel>, reach: usize, by_site: [f32; 4]) -> Self {
         let allowances =
-            [0, 2].map(|row| (0..plane.width).map(|x| by_site[row + x % 2].ceil() as u16).collect());
+            [0, 2].map(|row| (0..plane.width).map(|x| by_site[row + x % 2].ceil() as i16).collect());
         Self { plane, reach, allowances }
     }
 
@@ -39,7 +40,7 @@ impl<'a> Despiked<'a> {
         let Self { plane, reach, .. } = *self;
         let row = plane.row(y);
         if plane.width.min(plane.height) <= 2 * reach {
-            return into.copy_from_slice(row);
+            return into.iter_mut().zip(row).for_each(|(level, pixel)| *level = pixel.level());
         }
         // At an edge, the one neighbour stands for both.
         let around = |at: usize, len: usize| {
@@ -59,12 +60,13 @@ impl<'a> Despiked<'a> {
 }
 
 #[inline(always)]
-fn cap(pixel: u16, [left, right, above, below]: [u16; 4], allowance: u16) -> u16 {
-    pixel.min(left.max(right).min(above.max(below)).saturating_add(allowance))
+fn cap(pixel: Pixel, [left, right, above, below]: [Pixel; 4], allowance: i16) -> u16 {
+    let support = left.signed().max(right.signed()).min(above.signed().max(below.signed()));
+    level_of(pixel.signed().min(support.saturating_add(allowance)))
 }
 
 vectorized! {
-    fn cap_row(row: &[u16], neighbours: [&[u16]; 4], allowance: &[u16], into: &mut [u16]) {
+    fn cap_row(row: &[Pixel], neighbours: [&[Pixel]; 4], allowance: &[i16], into: &mut [u16]) {
         let len = into.len();
         let [left, right, above, below] = neighbours;
         let (left, right, above, below) = (&left[..len], &right[..len], &above[..len], &below[..len]);

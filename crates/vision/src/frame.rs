@@ -5,7 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::buffer::{Buffer, Plane};
+use crate::buffer::Plane;
+use crate::pixel::{Pixel, Pixels};
 use crate::sky_level::SkyLevel;
 use crate::{Bayer, FrameError, Header, RowOrder, fits};
 
@@ -16,7 +17,7 @@ pub const MAX_PIXELS: u64 = 400_000_000;
 pub struct Frame {
     shape: Shape,
     /// One plane, or for colour three: red, the mean of the colours, blue.
-    pixels: Buffer<u16>,
+    pixels: Pixels,
     header: Header,
     pub(crate) units: Units,
     pub(crate) sky: SkyLevel,
@@ -52,7 +53,7 @@ impl Shape {
         self.width * self.height * self.planes
     }
 
-    fn plane(self, pixels: &[u16], index: usize) -> Plane<'_, u16> {
+    fn plane(self, pixels: &[Pixel], index: usize) -> Plane<'_, Pixel> {
         let values = pixels.chunks(self.width * self.height).nth(index).unwrap_or(pixels);
         Plane { values, width: self.width, height: self.height }
     }
@@ -64,9 +65,16 @@ impl Frame {
         fits::read(fits::Source::open(path.as_ref())?)
     }
 
+    /// As [`Frame::open`] but faster, because a 16-bit file is mapped and not copied. It must stay unchanged
+    /// while the frame lives: if it shrinks or its disk goes away, the process dies. So this is for commands
+    /// that run once, and never for the daemon.
+    pub fn map(path: impl AsRef<Path>) -> Result<Self, FrameError> {
+        fits::read(fits::Source::open(path.as_ref())?.mapped())
+    }
+
     /// As [`Frame::open`], for a file that is already in memory.
     pub fn from_fits(bytes: Vec<u8>) -> Result<Self, FrameError> {
-        fits::read(fits::Source::Memory(bytes))
+        fits::read(fits::Source::Memory(Box::new(bytes)))
     }
 
     /// Takes pixels row by row, the top row first.
@@ -81,14 +89,21 @@ impl Frame {
             return Err(FrameError::PixelCount { width, height, given: pixels.len() });
         }
         let header = Header { bayer, row_order: Some(RowOrder::TopDown), ..Header::default() };
-        Ok(Self::new(shape, Buffer::Heap(pixels), Units { zero: 0.0, step: 1.0 }, header))
+        Ok(Self::new(
+            shape,
+            Pixels::from_words(pixels, |level| level),
+            Units { zero: 0.0, step: 1.0 },
+            header,
+        ))
     }
 
-    pub(crate) fn new(shape: Shape, mut pixels: Buffer<u16>, units: Units, mut header: Header) -> Self {
+    pub(crate) fn new(shape: Shape, mut pixels: Pixels, units: Units, mut header: Header) -> Self {
         if shape.planes == 3 {
             // Programs that debayer often leave the keyword behind.
             header.bayer = None;
-            replace_green_with_mean(&mut pixels);
+            let mut words = pixels.into_owned();
+            replace_green_with_mean(bytemuck::cast_slice_mut(&mut words));
+            pixels = Pixels::Owned(words);
         }
         let sky = SkyLevel::of(shape.plane(&pixels, shape.planes / 2));
         Self { shape, pixels, header, units, sky }
@@ -118,21 +133,22 @@ impl Frame {
     }
 
     /// The plane that stars are measured on.
-    pub(crate) fn brightness(&self) -> Plane<'_, u16> {
+    pub(crate) fn brightness(&self) -> Plane<'_, Pixel> {
         self.shape.plane(&self.pixels, self.shape.planes / 2)
     }
 
-    pub(crate) fn red_and_blue(&self) -> Option<[Plane<'_, u16>; 2]> {
+    pub(crate) fn red_and_blue(&self) -> Option<[Plane<'_, Pixel>; 2]> {
         (self.shape.planes == 3).then(|| [0, 2].map(|index| self.shape.plane(&self.pixels, index)))
     }
 }
 
 /// Green can be had back from the other three, so measuring needs no fourth plane.
-fn replace_green_with_mean(pixels: &mut [u16]) {
+fn replace_green_with_mean(pixels: &mut [Pixel]) {
     let (red, rest) = pixels.split_at_mut(pixels.len() / 3);
     let (green, blue) = rest.split_at_mut(red.len());
     green.par_iter_mut().zip(&*red).zip(&*blue).for_each(|((green, &red), &blue)| {
-        *green = ((u32::from(red) + u32::from(*green) + u32::from(blue) + 1) / 3) as u16;
+        let sum: u32 = [red, *green, blue].iter().map(|pixel| u32::from(pixel.level())).sum();
+        *green = Pixel::new(((sum + 1) / 3) as u16);
     });
 }
 

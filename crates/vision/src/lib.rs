@@ -3,10 +3,10 @@
 //! Everything here is a function of its input: the same frame gives the same numbers on any number of
 //! cores and with any instruction set. The pixel work blocks, so async callers move it off their runtime.
 
-/// Compiles a pixel kernel a second time for AVX2 and picks one at run time. NEON is baseline on aarch64.
+/// Compiles a pixel kernel again for AVX-512 and AVX2, and picks one at run time. NEON is baseline on aarch64.
 macro_rules! vectorized {
     ($kernel:item) => {
-        #[multiversion::multiversion(targets("x86_64+avx2"))]
+        #[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
         $kernel
     };
 }
@@ -19,6 +19,7 @@ mod fits;
 pub mod focus;
 mod frame;
 mod header;
+mod pixel;
 mod preview;
 mod sky_level;
 mod stars;

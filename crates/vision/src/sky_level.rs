@@ -1,6 +1,9 @@
 //! The level and noise of a frame's sky, from a sparse sample.
 
+use rayon::prelude::*;
+
 use crate::buffer::Plane;
+use crate::pixel::Pixel;
 use crate::statistics::{SIGMA_PER_MAD, median, scattered};
 
 const SAMPLED_CELLS: usize = 2048;
@@ -21,18 +24,19 @@ pub(crate) struct SkyLevel {
 
 impl SkyLevel {
     #[expect(clippy::indexing_slicing, reason = "columns are clamped to the row, and sites are below 4")]
-    pub fn of(plane: Plane<'_, u16>) -> Self {
+    pub fn of(plane: Plane<'_, Pixel>) -> Self {
         let (columns, rows) = (plane.width.div_ceil(2), plane.height.div_ceil(2));
         let mut levels = Vec::with_capacity(SAMPLED_CELLS);
         let mut steps = Vec::with_capacity(4 * SAMPLED_CELLS);
         let mut offsets = [const { Vec::new() }; 4];
-        for cell in scattered(columns * rows, SAMPLED_CELLS) {
-            let (x, y) = (cell % columns * 2, cell / columns * 2);
-            let cell_at = |x: usize| {
-                [0, 1, 2, 3]
-                    .map(|site| f32::from(plane.row(y + site / 2)[(x + site % 2).min(plane.width - 1)]))
-            };
-            let (here, next) = (cell_at(x), cell_at(x + 2));
+        let places: Vec<usize> = scattered(columns * rows, SAMPLED_CELLS).collect();
+        // The first touch of a mapped file is worth sharing between cores.
+        let pairs = places.par_iter().with_min_len(SAMPLED_CELLS / 8).map(|place| {
+            let (x, y) = (place % columns * 2, place / columns * 2);
+            let level = |x: usize, y: usize| f32::from(plane.row(y)[x.min(plane.width - 1)].level());
+            [x, x + 2].map(|x| [0, 1, 2, 3].map(|site| level(x + site % 2, y + site / 2)))
+        });
+        for [here, next] in pairs.collect::<Vec<_>>() {
             let level = here.iter().sum::<f32>() / 4.0;
             levels.push(level);
             for site in 0..4 {

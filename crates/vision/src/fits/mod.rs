@@ -9,7 +9,7 @@ mod tiles;
 
 use cards::Cards;
 use pixels::{Encoding, Scaling};
-pub(crate) use source::Source;
+pub(crate) use source::{Bytes, Source};
 
 use crate::frame::Shape;
 use crate::{Frame, FrameError};
@@ -36,7 +36,7 @@ pub(crate) fn read(source: Source) -> Result<Frame, FrameError> {
             let (pixels, units) = if unit.is_compressed() {
                 tiles::unpack(source, &unit, shape, scaling)?
             } else {
-                pixels::read(&source, &unit, shape.len(), scaling)?
+                pixels::read(source, &unit, shape.len(), scaling)?
             };
             // An image in an extension leaves the facts of the exposure to the primary header.
             let mut cards = unit.cards;

@@ -7,9 +7,8 @@ use super::{Cards, Source, Unit};
 use crate::FrameError;
 use crate::buffer::Buffer;
 use crate::frame::Units;
+use crate::pixel::Pixels;
 
-/// Pixels read at a time: few enough to be still in the cache when their bytes are swapped.
-const PIECE: usize = 1 << 16;
 /// Pixels that one thread takes at a time: a huge page, so that two never wait on the same fault.
 const SHARE: usize = 1 << 20;
 
@@ -81,24 +80,19 @@ impl Scaling {
         })
     }
 
-    /// The units of 16-bit pixels that can be held as they are, once [`unsigned`].
+    /// The units of 16-bit pixels that can be held as they are.
     pub fn direct_units(self) -> Option<Units> {
         (self.encoding == Encoding::I16 && self.scale > 0.0 && self.blank.is_none())
             .then_some(Units { zero: self.zero - 32768.0 * self.scale, step: self.scale })
     }
 }
 
-/// Moves a two's complement number up by 32768.
-pub(super) fn unsigned(stored: u16) -> u16 {
-    stored ^ 0x8000
-}
-
 pub(super) fn read(
-    source: &Source,
+    source: Source,
     unit: &Unit,
     len: usize,
     scaling: Scaling,
-) -> Result<(Buffer<u16>, Units), FrameError> {
+) -> Result<(Pixels, Units), FrameError> {
     let value_len = scaling.encoding.len();
     let offset_of = |index: usize| unit.data_start + (index * value_len) as u64;
     let Some(units) = scaling.direct_units() else {
@@ -109,19 +103,12 @@ pub(super) fn read(
             Ok(())
         });
     };
-    let mut pixels = Buffer::zeroed(len);
-    pixels.par_chunks_mut(SHARE).enumerate().try_for_each(|(index, share)| {
-        share.chunks_mut(PIECE).zip((index * SHARE..).step_by(PIECE)).try_for_each(|(piece, start)| {
-            source.read_at(offset_of(start), bytemuck::cast_slice_mut(piece)).map(|()| to_native(piece))
-        })
-    })?;
-    Ok((pixels, units))
-}
-
-vectorized! {
-    fn to_native(pixels: &mut [u16]) {
-        for pixel in pixels {
-            *pixel = unsigned(u16::from_be(*pixel));
-        }
+    if let Source::Memory(bytes) = source {
+        return Ok((Pixels::InFile(bytes, offset_of(0) as usize..offset_of(len) as usize), units));
     }
+    let mut words = Buffer::zeroed(len);
+    words.par_chunks_mut(SHARE).enumerate().try_for_each(|(index, share)| {
+        source.read_at(offset_of(index * SHARE), bytemuck::cast_slice_mut(share))
+    })?;
+    Ok((Pixels::Owned(words), units))
 }

@@ -8,6 +8,7 @@ use super::pixels::{Encoding, Scaling};
 use crate::FrameError;
 use crate::buffer::Buffer;
 use crate::frame::Units;
+use crate::pixel::{Pixel, Pixels};
 use crate::statistics::scattered;
 
 const PIECE: usize = 1 << 14;
@@ -22,7 +23,7 @@ pub(super) fn rescale(
     len: usize,
     scaling: Scaling,
     stored: impl Fn(usize, &mut [f64]) -> io::Result<()> + Sync,
-) -> Result<(Buffer<u16>, Units), FrameError> {
+) -> Result<(Pixels, Units), FrameError> {
     let physical = |start: usize, count: usize| {
         let mut values = vec![0.0; count.min(len - start)];
         stored(start, &mut values).map(|()| to_physical(&mut values, scaling))?;
@@ -39,11 +40,13 @@ pub(super) fn rescale(
             .try_reduce(|| extremes(&[]), |a, b| Ok((a.0.min(b.0), a.1.max(b.1))))?;
         sample.units(least, most)
     };
-    let mut pixels = Buffer::zeroed(len);
-    pixels.par_chunks_mut(PIECE).enumerate().try_for_each(|(index, piece)| {
-        physical(index * PIECE, PIECE).map(|values| quantize(&values, units, sample.median, piece))
-    })?;
-    Ok((pixels, units))
+    let mut words = Buffer::zeroed(len);
+    bytemuck::cast_slice_mut(&mut words).par_chunks_mut(PIECE).enumerate().try_for_each(
+        |(index, piece)| {
+            physical(index * PIECE, PIECE).map(|values| quantize(&values, units, sample.median, piece))
+        },
+    )?;
+    Ok((Pixels::Owned(words), units))
 }
 
 /// What the bulk of the pixels look like, whatever the extremes are.
@@ -116,13 +119,14 @@ vectorized! {
 }
 
 vectorized! {
-    fn quantize(values: &[f64], units: Units, missing: f64, pixels: &mut [u16]) {
+    fn quantize(values: &[f64], units: Units, missing: f64, pixels: &mut [Pixel]) {
         // Adding this leaves the rounded number in the low bits; unlike a cast, that vectorizes.
         const ROUNDER: f64 = (1u64 << 52) as f64;
         let per_step = units.step.recip();
         for (pixel, &value) in pixels.iter_mut().zip(values) {
             let value = if value.is_nan() { missing } else { value };
-            *pixel = (((value - units.zero) * per_step).clamp(0.0, FULL_SCALE) + ROUNDER).to_bits() as u16;
+            let level = ((value - units.zero) * per_step).clamp(0.0, FULL_SCALE);
+            *pixel = Pixel::new((level + ROUNDER).to_bits() as u16);
         }
     }
 }

@@ -2,8 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Deref;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use memmap2::Mmap;
+
+pub(crate) type Bytes = Box<dyn Deref<Target = [u8]> + Send + Sync>;
 
 pub(crate) enum Source {
     /// Read piecewise, so that a header is judged before its pixels cost anything.
@@ -11,7 +16,7 @@ pub(crate) enum Source {
         file: File,
         len: u64,
     },
-    Memory(Vec<u8>),
+    Memory(Bytes),
 }
 
 impl Source {
@@ -27,7 +32,19 @@ impl Source {
         if bytes.starts_with(super::SIGNATURE) {
             file.read_to_end(&mut bytes)?;
         }
-        Ok(Self::Memory(bytes))
+        Ok(Self::Memory(Box::new(bytes)))
+    }
+
+    /// Maps a file into memory, where its file system allows that.
+    #[expect(
+        unsafe_code,
+        reason = "copying a frame out of the page cache takes a third of the time to measure it"
+    )]
+    pub fn mapped(self) -> Self {
+        let Self::File { file, .. } = &self else { return self };
+        // SAFETY: sound while no other process changes the file, which `Frame::map` asks of its caller. The
+        // mapping is only read, and every offset into it is checked against its length.
+        unsafe { Mmap::map(file) }.map_or(self, |pages| Self::Memory(Box::new(pages)))
     }
 
     pub fn len(&self) -> u64 {
@@ -44,12 +61,12 @@ impl Source {
         }
     }
 
-    pub fn into_bytes(self) -> io::Result<Vec<u8>> {
+    pub fn into_bytes(self) -> io::Result<Bytes> {
         if let Self::Memory(bytes) = self {
             return Ok(bytes);
         }
         let mut bytes = vec![0; self.len() as usize];
         self.read_at(0, &mut bytes)?;
-        Ok(bytes)
+        Ok(Box::new(bytes))
     }
 }

@@ -6,19 +6,19 @@ use fitsio_pure::hdu::{Hdu, HduInfo};
 use fitsio_pure::image::ImageData;
 use fitsio_pure::tiled::read_tiled_image;
 
-use super::pixels::{Scaling, unsigned};
+use super::pixels::Scaling;
 use super::rescale::rescale;
 use super::{Source, Unit};
 use crate::FrameError;
-use crate::buffer::Buffer;
 use crate::frame::{Shape, Units};
+use crate::pixel::{Pixels, level_of};
 
 pub(super) fn unpack(
     source: Source,
     unit: &Unit,
     shape: Shape,
     scaling: Scaling,
-) -> Result<(Buffer<u16>, Units), FrameError> {
+) -> Result<(Pixels, Units), FrameError> {
     let hdu = Hdu::from_cards(unit.cards.0.clone(), 0, unit.data_start as usize).map_err(damaged)?;
     check_tiling(&hdu.info)?;
     let bytes = source.into_bytes()?;
@@ -31,9 +31,7 @@ pub(super) fn unpack(
     let len = shape.len();
     match (image, scaling.direct_units()) {
         (ImageData::I16(values), Some(units)) if values.len() == len => {
-            let mut pixels: Vec<u16> = bytemuck::cast_vec(values);
-            pixels.iter_mut().for_each(|pixel| *pixel = unsigned(*pixel));
-            Ok((Buffer::Heap(pixels), units))
+            Ok((Pixels::from_words(bytemuck::cast_vec(values), |word| level_of(word.cast_signed())), units))
         }
         (ImageData::U8(values), _) => widen(&values, len, scaling, f64::from),
         (ImageData::I16(values), _) => widen(&values, len, scaling, f64::from),
@@ -68,7 +66,7 @@ fn widen<T: Copy + Sync>(
     len: usize,
     scaling: Scaling,
     to_f64: impl Fn(T) -> f64 + Sync,
-) -> Result<(Buffer<u16>, Units), FrameError> {
+) -> Result<(Pixels, Units), FrameError> {
     if values.len() != len {
         return Err(damaged("the tiles do not fill the frame"));
     }

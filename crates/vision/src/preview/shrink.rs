@@ -83,7 +83,10 @@ pub(super) fn shrink<T: Copy + Default + Into<f32>, const N: usize>(
             }
         }
     });
-    std::array::from_fn(|channel| rows.chunks(to.width).skip(channel).step_by(N).collect::<Vec<_>>().concat())
+    std::array::from_fn(|channel| match N {
+        1 => std::mem::take(&mut rows),
+        _ => rows.chunks(to.width).skip(channel).step_by(N).collect::<Vec<_>>().concat(),
+    })
 }
 
 vectorized! {

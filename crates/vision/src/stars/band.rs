@@ -6,6 +6,9 @@
 
 use std::ops::Range;
 
+use wide::f32x8;
+
+use super::lanes::{LANES, greater, lesser, total};
 use super::peaks::{Peak, box_side};
 
 pub(super) const BAND_ROWS: usize = 48;
@@ -17,7 +20,6 @@ const TILE_COLUMNS: usize = 64;
 const THRESHOLD: f32 = 6.0;
 /// A smaller tile may be all star, and tell nothing of the noise.
 const MIN_NOISE_SAMPLES: usize = 128;
-const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Level {
@@ -118,10 +120,8 @@ impl Band {
     fn peak_at(&self, x: usize, y: usize, contrast: f32) -> Option<Peak> {
         let (at, stride) = (self.index(x, y), self.stride());
         let top = self.boxes[at];
-        if [at - stride, at, at + stride]
-            .iter()
-            .any(|&at| self.boxes[at - 1..=at + 1].iter().any(|&b| b > top))
-        {
+        let highest = |at: usize| greater(self.boxes[at], greater(self.boxes[at - 1], self.boxes[at + 1]));
+        if greater(highest(at), greater(highest(at - stride), highest(at + stride))) > top {
             return None;
         }
         let side = box_side(self.level.index);
@@ -133,17 +133,6 @@ impl Band {
         let (x, y) = (position(x, 1), position(self.first_row + y, stride));
         Some(Peak { x, y, level: self.level.index, strength: contrast * side })
     }
-}
-
-// `f32::min` and `max` handle NaN, which cannot occur here, at three times the cost.
-#[inline(always)]
-pub(super) fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(super) fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }
 
 vectorized! {
@@ -184,19 +173,17 @@ vectorized! {
     fn spread(values: &[f32], least: f32) -> f32 {
         const SIGMA_PER_GEOMETRIC_MEAN: f32 = 1.85;
         const SIGMA_PER_CLIPPED_MEAN: f32 = 1.27;
-        let groups = values.as_chunks::<LANES>().0;
         // A float's bits are close to its logarithm, so their mean is a geometric mean: stars hardly move it.
         let bits = values.iter().map(|value| greater(value.abs(), least / 16.0).to_bits() >> 14).sum::<u32>();
         let cut = 3.0 * SIGMA_PER_GEOMETRIC_MEAN * f32::from_bits((bits / values.len() as u32) << 14);
-        let (mut sums, mut counts) = ([0.0; LANES], [0.0; LANES]);
-        for group in groups {
-            for lane in 0..LANES {
-                let size = group[lane].abs();
-                sums[lane] += if size < cut { size } else { 0.0 };
-                counts[lane] += if size < cut { 1.0 } else { 0.0 };
-            }
+        let (mut sums, mut counts) = (f32x8::ZERO, f32x8::ZERO);
+        for &group in values.as_chunks::<LANES>().0 {
+            let sizes = f32x8::from_array(group).abs();
+            let kept = sizes.simd_lt(cut);
+            sums += kept & sizes;
+            counts += kept & f32x8::ONE;
         }
-        SIGMA_PER_CLIPPED_MEAN * sums.iter().sum::<f32>() / counts.iter().sum::<f32>().max(1.0)
+        SIGMA_PER_CLIPPED_MEAN * total(sums) / total(counts).max(1.0)
     }
 }
 

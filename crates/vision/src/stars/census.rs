@@ -19,6 +19,8 @@ const SURVEYED: usize = 24;
 const BOX_PER_HFR: f32 = 2.3;
 /// A star's HFR is within these multiples of the typical one, unless it is clipped or crowded.
 const STAR_SIZES: std::ops::Range<f64> = 0.45..2.5;
+/// The size of an object that stands out less than this means little.
+const MARGINAL_SNR: f64 = 8.0;
 /// Cameras with fewer than 16 bits stop a little short of the top.
 const FULL_SCALE: f32 = 64_000.0;
 
@@ -48,6 +50,9 @@ fn examine(
     peaks: &[Peak],
     how: impl Fn(&mut Examiner<'_>, &Peak) -> Option<Candidate> + Send + Sync,
 ) -> Vec<Candidate> {
+    // In the order of memory, each patch finds more of its rows in the cache.
+    let mut peaks = peaks.to_vec();
+    peaks.sort_by_key(|peak| (peak.y as u32 / 32, peak.x as u32));
     peaks.par_iter().map_init(|| Examiner::new(frame), how).flatten_iter().collect()
 }
 
@@ -73,8 +78,9 @@ fn typical_hfr(frame: &Frame, peaks: &[Peak]) -> Option<f32> {
     found.sort_by(|a, b| a.star.hfr.total_cmp(&b.star.hfr));
 
     // One bright donut outvotes a few specks, and one bright galaxy does not outvote a field of stars.
-    let weight = |found: &Candidate| found.star.snr.sqrt();
-    let mut to_middle = found.iter().map(weight).sum::<f64>() / 2.0;
+    let weight = |found: &Candidate| (found.star.snr - MARGINAL_SNR).max(0.1).sqrt();
+    // A little below the middle, because blends and clipping only ever make a star look larger.
+    let mut to_middle = 0.4 * found.iter().map(weight).sum::<f64>();
     let middle = found.iter().find(|found| {
         to_middle -= weight(found);
         to_middle <= 0.0

@@ -14,6 +14,9 @@ const RESIZES: usize = 4;
 const MIN_CORE_SNR: f32 = 4.0;
 /// The HFR from which a glow could be mistaken for a star.
 const DIFFUSE_FROM: f32 = 4.0;
+const LINE_ECCENTRICITY: f32 = 0.9;
+/// A fainter streak is more often the edge of something than a trailed star.
+const MIN_TRAIL_SNR: f32 = 25.0;
 const SMALLEST_HFR: f32 = 1.0;
 const LARGEST_HFR: f32 = 120.0;
 
@@ -26,6 +29,8 @@ pub(super) struct Candidate {
     pub flat_topped: bool,
     /// The aperture found an end to it.
     bounded: bool,
+    /// It is part of a satellite's trail, a diffraction spike or the edge of something.
+    endless: bool,
 }
 
 /// Holds the buffers, which are reused from star to star.
@@ -52,7 +57,7 @@ impl<'a> Examiner<'a> {
         if found.flat_topped && found.star.hfr as f32 > 1.25 * hfr {
             return self.resizing(found.centre(), found.star.hfr as f32);
         }
-        Some(found)
+        (!found.endless).then_some(found)
     }
 
     fn resizing(&mut self, mut centre: Point, mut hfr: f32) -> Option<Candidate> {
@@ -103,18 +108,25 @@ impl<'a> Examiner<'a> {
             (aperture, hfr) = (wider, measured);
         }
 
+        let (eccentricity, snr) =
+            (eccentricity(patch, centre, aperture.max(3.0 * hfr).min(limit)), snr_within(aperture));
+        let is_line = eccentricity > LINE_ECCENTRICITY;
+        if is_line && size > DIFFUSE_FROM && snr < MIN_TRAIL_SNR {
+            return None;
+        }
         let star = Star {
             x: centre.x.into(),
             y: centre.y.into(),
             hfr: hfr.into(),
             flux: f64::from(growth.flux_within(aperture)) * frame.units.step,
-            eccentricity: eccentricity(patch, centre, aperture.max(3.0 * hfr).min(limit)).into(),
-            snr: snr_within(aperture).into(),
+            eccentricity: eccentricity.into(),
+            snr: snr.into(),
             saturated: false,
             crowded: drawn_off || valley.is_some() || patch.clearance(centre) < 0.8 * aperture,
         };
         let bounded = valley.is_some() || aperture_for(hfr) <= limit;
-        Some(Candidate { star, top: top + patch.sky, flat_topped, bounded })
+        let endless = is_line && valley.is_none() && growth.is_endless(1.5 * size, patch.noise);
+        Some(Candidate { star, top: top + patch.sky, flat_topped, bounded, endless })
     }
 }
 

@@ -56,6 +56,14 @@ impl Growth {
             .filter(|&hfr| hfr > 0.0)
     }
 
+    /// Whether the outer rings hold as much as the inner ones: a line that runs on through the patch.
+    pub fn is_endless(&self, core: f32, noise: f32) -> bool {
+        let inner = 0.7 * self.limit;
+        let outer_noise = noise * (TAU / 2.0 * (self.limit.powi(2) - inner.powi(2))).sqrt();
+        let outer_flux = self.flux_within(self.limit) - self.flux_within(inner) - 3.0 * outer_noise;
+        outer_flux / (self.limit - inner) > 0.4 * self.flux_within(core) / core
+    }
+
     /// The radius beyond `from` at which the flux in a ring, having fallen, rises again: a neighbour begins.
     pub fn valley(&self, from: f32, noise: f32) -> Option<f32> {
         let (mut highest, mut lowest, mut lowest_at) = (0.0, f32::INFINITY, from);
@@ -80,13 +88,9 @@ impl Growth {
 
 vectorized! {
     fn add_by_radius(patch: &Patch, centre: Point, radius: f32, rings: &mut [f32]) {
-        // Adding this leaves a small number, rounded, in the low bits; unlike a cast, that vectorizes.
-        const ROUNDER: f32 = (1 << 23) as f32;
         patch.visit(centre, radius, |values, across, down| {
-            let steps = across.map(|across| {
-                ((across * across + down * down).sqrt() / STEP + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
-            });
-            for (step, value) in steps.into_iter().zip(values) {
+            let steps = ((across * across + down * down).sqrt() * STEPS_PER_PIXEL as f32).fast_round_int();
+            for (&step, value) in steps.as_array().iter().zip(values.as_array()) {
                 if let Some(ring) = rings.get_mut(step as usize) {
                     *ring += value;
                 }

@@ -5,6 +5,7 @@ mod census;
 mod claims;
 mod examine;
 mod growth;
+mod lanes;
 mod moments;
 mod patch;
 mod peaks;

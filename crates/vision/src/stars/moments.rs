@@ -2,7 +2,8 @@
 
 use std::f32::consts::PI;
 
-use super::band::greater;
+use wide::f32x8;
+
 use super::patch::{Patch, Point};
 
 const CENTROID_STEPS: usize = 12;
@@ -13,8 +14,8 @@ pub(super) const LEVEL_WITH: f32 = 0.97;
 
 /// Falls smoothly from 1 in the middle to 0 at `radius`.
 #[inline(always)]
-fn window(across: f32, down: f32, radius: f32) -> f32 {
-    let taper = greater(1.0 - (across * across + down * down) * (radius * radius).recip(), 0.0);
+fn window(across: f32x8, down: f32x8, radius: f32) -> f32x8 {
+    let taper = (1.0 - (across * across + down * down) * (radius * radius).recip()).fast_max(f32x8::ZERO);
     taper * taper
 }
 
@@ -45,7 +46,8 @@ vectorized! {
     /// `sqrt(1 - b²/a²)` for the ellipse with the star's second moments.
     pub(super) fn eccentricity(patch: &Patch, centre: Point, radius: f32) -> f32 {
         let [flux, xx, yy, xy] = patch.sum(centre, radius, |value, across, down| {
-            let weighted = value * window(across, down, radius).powi(2);
+            let window = window(across, down, radius);
+            let weighted = value * window * window;
             [weighted, weighted * across * across, weighted * down * down, weighted * across * down]
         });
         let (mean, difference) = ((xx + yy) / 2.0, (((xx - yy) / 2.0).powi(2) + xy * xy).sqrt());
@@ -63,19 +65,16 @@ vectorized! {
 vectorized! {
     /// The brightest value in a star's core, and whether the core is a plateau as clipping leaves.
     pub(super) fn summit(patch: &Patch, centre: Point, radius: f32) -> (f32, bool) {
-        let is_inside = |across: f32, down: f32| across * across + down * down < radius * radius;
-        let mut top = 0.0;
-        patch.visit(centre, radius, |values, across, down| {
-            for (&value, across) in values.iter().zip(across) {
-                top = greater(top, if is_inside(across, down) { value } else { 0.0 });
-            }
-        });
-        if top < 50.0 * patch.noise {
+        let within = |radius: f32, across: f32x8, down: f32x8| (across * across + down * down).simd_lt(radius * radius);
+        let mut tops = f32x8::ZERO;
+        patch.visit(centre, radius, |value, across, down| tops = tops.fast_max(within(radius, across, down) & value));
+        let top = tops.to_array().into_iter().fold(0.0, f32::max);
+        if top < 20.0 * patch.noise {
             return (top, false);
         }
         let [level, level_in_middle] = patch.sum(centre, radius, |value, across, down| {
-            let level = if is_inside(across, down) & (value > LEVEL_WITH * top) { 1.0 } else { 0.0 };
-            [level, if across * across + down * down < 1.0 { level } else { 0.0 }]
+            let level = value.simd_gt(LEVEL_WITH * top) & f32x8::ONE;
+            [within(radius, across, down) & level, within(1.0, across, down) & level]
         });
         (top, level_in_middle > 0.0 && level >= (0.15 * PI * radius * radius).max(5.0))
     }

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::band::{greater, lesser};
+use wide::f32x8;
+
+use super::lanes::{LANES, greater, lesser, total};
 use crate::Frame;
 use crate::bayer::site;
 use crate::statistics::{median, median_and_sigma};
 
-/// Sums run in this many fixed lanes, so that they round alike on every processor.
-const LANES: usize = 8;
 /// The sky is measured beyond this share of the patch's radius.
 const SKY_FROM: f32 = 0.85;
 
@@ -104,7 +104,7 @@ impl Patch {
     /// Visits the pixels near `centre`, a lane's worth at a time, with their offsets across and down.
     /// Pixels beyond `radius` may be among them.
     #[inline(always)]
-    pub fn visit(&self, centre: Point, radius: f32, mut visit: impl FnMut(&[f32; LANES], [f32; LANES], f32)) {
+    pub fn visit(&self, centre: Point, radius: f32, mut visit: impl FnMut(f32x8, f32x8, f32x8)) {
         let (x, y) = (centre.x - self.left as f32, centre.y - self.top as f32);
         let span = |at: f32, len: usize| -> Range<usize> {
             ((at - radius + 1.0) as usize).min(len)..((at + radius + 1.0) as usize).min(len)
@@ -112,32 +112,29 @@ impl Patch {
         let columns = span(x, self.width);
         let width = columns.len().next_multiple_of(LANES);
         let first = columns.start.min(self.width - width);
+        let leftmost = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (first as f32 - x);
         for row in span(y, self.height) {
-            let mut across = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(|lane| lane + (first as f32 - x));
-            for values in self.values[row * self.width + first..][..width].as_chunks().0 {
-                visit(values, across, row as f32 - y);
-                across.iter_mut().for_each(|across| *across += LANES as f32);
+            let (mut across, down) = (leftmost, f32x8::splat(row as f32 - y));
+            for &values in self.values[row * self.width + first..][..width].as_chunks().0 {
+                visit(f32x8::from_array(values), across, down);
+                across += f32x8::splat(LANES as f32);
             }
         }
     }
 
-    /// Adds up `terms(value, across, down)` over the pixels that [`Patch::visit`] visits.
+    /// Adds up `terms(values, across, down)` over the pixels that [`Patch::visit`] visits.
     #[inline(always)]
     pub fn sum<const N: usize>(
         &self,
         centre: Point,
         radius: f32,
-        terms: impl Fn(f32, f32, f32) -> [f32; N],
+        terms: impl Fn(f32x8, f32x8, f32x8) -> [f32x8; N],
     ) -> [f32; N] {
-        let mut sums = [[0.0; LANES]; N];
+        let mut sums = [f32x8::ZERO; N];
         self.visit(centre, radius, |values, across, down| {
-            for lane in 0..LANES {
-                for (sums, term) in sums.iter_mut().zip(terms(values[lane], across[lane], down)) {
-                    sums[lane] += term;
-                }
-            }
+            sums.iter_mut().zip(terms(values, across, down)).for_each(|(sum, term)| *sum += term);
         });
-        sums.map(|lanes| lanes.iter().sum())
+        sums.map(total)
     }
 }
 
@@ -146,8 +143,8 @@ vectorized! {
         let plane = frame.brightness();
         for (y, values) in (patch.top..).zip(patch.values.chunks_exact_mut(patch.width)) {
             let pixels = plane.row(y)[patch.left..].as_chunks::<LANES>().0;
-            for (values, pixels) in values.as_chunks_mut().0.iter_mut().zip(pixels) {
-                *values = pixels.map(f32::from);
+            for (values, pixels) in values.as_chunks_mut::<LANES>().0.iter_mut().zip(pixels) {
+                values.iter_mut().zip(pixels).for_each(|(value, pixel)| *value = pixel.level().into());
             }
         }
     }
@@ -157,9 +154,9 @@ vectorized! {
     /// The count, sum and sum of squares of the outer pixels that are within `cut` of `level`.
     fn sky_sums(patch: &Patch, centre: Point, beyond: f32, level: f32, cut: f32) -> [f32; 3] {
         patch.sum(centre, f32::MAX, |value, across, down| {
-            let is_sky = (across * across + down * down > beyond * beyond) & ((value - level).abs() < cut);
-            let weight = if is_sky { 1.0 } else { 0.0 };
-            [weight, weight * (value - level), weight * (value - level) * (value - level)]
+            let offset = value - level;
+            let is_sky = (across * across + down * down).simd_gt(beyond * beyond) & offset.abs().simd_lt(cut);
+            [is_sky & f32x8::ONE, is_sky & offset, is_sky & (offset * offset)]
         })
     }
 }

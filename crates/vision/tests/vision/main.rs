@@ -1,0 +1,11 @@
+#![cfg(test)]
+
+mod damage;
+mod drawing;
+mod files;
+mod focus;
+mod formats;
+mod headers;
+mod previews;
+mod shared;
+mod stars;
