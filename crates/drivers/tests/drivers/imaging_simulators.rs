@@ -28,7 +28,10 @@ async fn a_whole_frame_arrives_with_stars_that_sharpen_as_the_focuser_moves() {
     let _other_clients = [
         server.write(CAMERA, "Switch", "UPLOAD_MODE", "UPLOAD_LOCAL", "On"),
         server.write(CAMERA, "Switch", "CCD_FRAME_TYPE", "FRAME_BIAS", "On"),
+        // With the default seeing, a star in focus is one pixel wide and passes for a hot pixel.
+        server.write(CAMERA, "Number", "SIM_FOCUSING", "SIM_SEEING", "9"),
     ];
+    assert!(server.confirms(&format!(r#""{CAMERA}.SIM_FOCUSING.SIM_SEEING"==9"#)));
     assert!(server.confirms(&format!(
         r#""{CAMERA}.UPLOAD_MODE.UPLOAD_LOCAL"==1 && "{CAMERA}.CCD_FRAME_TYPE.FRAME_BIAS"==1"#
     )));
