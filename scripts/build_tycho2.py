@@ -9,7 +9,7 @@ crates/catalog/data/README.md describes the layout.
 
 import argparse
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +63,7 @@ def supplement_entry(line: bytes) -> Entry:
 def read_entries(archive: Path) -> Iterator[Entry]:
     with tarfile.open(archive) as tar:
         for member in tar:
-            lines = tar.extractfile(member) or []
+            lines: Iterable[bytes] = tar.extractfile(member) or []
             if member.name.startswith("tyc2.dat."):
                 yield from map(main_entry, lines)
             # The second supplement holds stars that are probably false.
@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=OUTPUT)
     args = parser.parse_args()
 
-    entries = np.fromiter(read_entries(args.archive), np.dtype((np.float64, 6)))
+    entries = np.array(list(read_entries(args.archive)))
     args.output.write_bytes(pack(*places_at_epoch(entries), entries[:, -1]))
     print(f"{len(entries):,} stars in {args.output}")
 
