@@ -22,7 +22,10 @@ pub(crate) struct Despiked<'a> {
 impl<'a> Despiked<'a> {
     /// Compares each pixel with those that touch it, which spares the smallest stars.
     pub fn new(plane: Plane<'a, Pixel>, sky: &SkyLevel) -> Self {
-        Self::with(plane, 1, sky.site_offsets.map(|offset| offset + ALLOWANCE * sky.sigma()))
+        // Under a mosaic, the sky in a pixel differs from that in its neighbours by a known amount.
+        let offsets = sky.site_offsets;
+        let above_neighbours = |site: usize| offsets[site] - offsets[site ^ 1].min(offsets[site ^ 2]);
+        Self::with(plane, 1, std::array::from_fn(|site| above_neighbours(site) + ALLOWANCE * sky.sigma()))
     }
 
     /// Compares each pixel of a mosaic with its own colour, which spares the colours of stars.

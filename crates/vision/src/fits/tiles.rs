@@ -13,6 +13,9 @@ use crate::FrameError;
 use crate::frame::{Shape, Units};
 use crate::pixel::{Pixels, level_of};
 
+const MAX_COLUMNS: usize = 999;
+const MAX_RICE_BLOCK: usize = 1 << 16;
+
 pub(super) fn unpack(
     source: Source,
     unit: &Unit,
@@ -46,13 +49,15 @@ fn damaged(cause: impl ToString) -> FrameError {
     FrameError::Compression(cause.to_string())
 }
 
-/// The decoder would leave missing tiles black, and so take a header's word for any size.
+/// The decoder allocates on the header's word, and would leave missing tiles black.
 fn check_tiling(info: &HduInfo) -> Result<(), FrameError> {
-    let HduInfo::CompressedImage { znaxes, ztile, naxis2: held, blocksize, .. } = info else {
+    let HduInfo::CompressedImage { znaxes, ztile, naxis2: held, zcmptype, blocksize, tfields, .. } = info
+    else {
         return Err(damaged("they are not in a binary table"));
     };
-    if ztile.contains(&0) || *blocksize == 0 {
-        return Err(damaged("the header gives tiles or blocks no size"));
+    let has_blocks = !zcmptype.starts_with("RICE") || (1..=MAX_RICE_BLOCK).contains(blocksize);
+    if ztile.contains(&0) || !has_blocks || *tfields > MAX_COLUMNS {
+        return Err(damaged("the header's tile size, block size or column count is impossible"));
     }
     let claimed: usize = znaxes.iter().zip(ztile).map(|(axis, &tile)| axis.div_ceil(tile)).product();
     if claimed != *held {

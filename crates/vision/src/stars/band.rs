@@ -16,8 +16,10 @@ pub(super) const BAND_ROWS: usize = 48;
 const REACH: usize = 3;
 /// Noise is judged afresh in tiles of about this many columns.
 const TILE_COLUMNS: usize = 64;
-/// In standard deviations of contrast: noise alone passes in about one frame of a hundred.
+/// In standard deviations of contrast: noise alone hardly ever passes, even among millions of boxes.
 const THRESHOLD: f32 = 6.0;
+/// The first level whose boxes are wider than a focused star.
+const WIDE_LEVEL: usize = 2;
 /// A smaller tile may be all star, and tell nothing of the noise.
 const MIN_NOISE_SAMPLES: usize = 128;
 
@@ -112,7 +114,14 @@ impl Band {
             ..MIN_NOISE_SAMPLES => 1.5 * self.level.white_noise,
             _ => spread(contrasts, self.level.white_noise).max(self.level.white_noise),
         };
-        for_each_above(contrasts, THRESHOLD * noise, &mut |at, contrast| {
+        let mut threshold = THRESHOLD * noise;
+        if self.level.index >= WIDE_LEVEL {
+            // Wide stars can fill a tile and pass for its noise. So a contrast of about one pixel's noise
+            // always counts, and a closer look tells star from nebula.
+            let side = box_side(self.level.index);
+            threshold = threshold.min(self.level.white_noise * 8.0 * side.sqrt());
+        }
+        for_each_above(contrasts, threshold, &mut |at, contrast| {
             peaks.extend(self.peak_at(columns.start + at % width, at / width, contrast));
         });
     }
