@@ -3,7 +3,7 @@ use crate::MAX_PIXELS;
 /// Why some bytes are not a frame. Each message is a clause that reads well after the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum FrameError {
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error("it is not a FITS file: {0}")]
     NotFits(&'static str),

@@ -27,7 +27,7 @@ pub struct Preview {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the preview could not be encoded: {0}")]
+#[error("the preview could not be encoded")]
 pub struct PreviewError(#[from] jpeg_encoder::EncodingError);
 
 /// The frame the right way up, without its hot pixels, in colour if it has any.

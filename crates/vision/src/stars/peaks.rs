@@ -76,19 +76,22 @@ impl Peaks {
 fn search<R: FnMut(usize, &mut [f32])>(level: Level, reader: impl Fn() -> R + Sync) -> (Vec<Peak>, Binned) {
     let (width, height) = (level.width / 2, level.height / 2);
     let mut cells = Buffer::zeroed(width * height);
-    let bands: Vec<Vec<Peak>> = cells
-        .par_chunks_mut(width * BAND_ROWS / 2)
+    // A bridge hands out bands one at a time, so each thread sets up its buffers once. It keeps no order.
+    let mut bands: Vec<(usize, Vec<Peak>)> = cells
+        .chunks_mut(width * BAND_ROWS / 2)
         .enumerate()
+        .par_bridge()
         .map_init(
             || (Band::new(level), reader()),
             |(band, read), (index, next_cells)| {
                 band.load(index * BAND_ROWS, read);
                 band.bin_into(next_cells);
-                band.peaks()
+                (index, band.peaks())
             },
         )
         .collect();
-    (bands.concat(), Binned { cells, width, height })
+    bands.sort_unstable_by_key(|&(index, _)| index);
+    (bands.into_iter().flat_map(|(_, peaks)| peaks).collect(), Binned { cells, width, height })
 }
 
 fn bin_rows<'a>(pixels: &'a Despiked<'_>) -> impl FnMut(usize, &mut [f32]) + 'a {
