@@ -17,6 +17,8 @@ class Simulator(NamedTuple):
 
 
 MOUNT = Simulator("mount", "indi_simulator_telescope", "Telescope Simulator")
+CAMERA = Simulator("camera", "indi_simulator_ccd", "CCD Simulator")
+FOCUSER = Simulator("focuser", "indi_simulator_focus", "Focuser Simulator")
 WHEEL = Simulator("filter_wheel", "indi_simulator_wheel", "Filter Simulator")
 WEATHER = Simulator("weather", "indi_simulator_weather", "Weather Simulator")
 
@@ -30,7 +32,9 @@ class IndiServer:
             raise RuntimeError("indiserver binds every interface: run in `unshare -n`")
         (home / ".indi").mkdir(parents=True)
         self.port = free_port()
-        self.environment = {**os.environ, "HOME": str(home)}
+        # The camera draws stars only if it finds a `gsc` program.
+        path = f"{Path(__file__).parents[1] / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        self.environment = {**os.environ, "HOME": str(home), "PATH": path}
         self._home = home
         self._simulators = simulators
         self._process: subprocess.Popen[bytes] | None = None

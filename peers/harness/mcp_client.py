@@ -9,7 +9,7 @@ import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent, Tool
+from mcp.types import ContentBlock, TextContent, Tool
 
 from .waiting import PATIENCE_SECONDS
 
@@ -21,6 +21,12 @@ class McpClient:
 
     def tools(self) -> list[Tool]:
         return self._portal.call(self.sdk.list_tools).tools
+
+    def content(self, tool: str) -> list[ContentBlock]:
+        """The blocks of a result with a picture, which has no structured content."""
+        result = self._portal.call(self.sdk.call_tool, tool, {})
+        assert result.structured_content is None and not result.is_error, result
+        return result.content
 
     def call(self, tool: str, **arguments: object) -> Any:
         """The result's object, once its text and its error flag are seen to agree."""

@@ -33,6 +33,12 @@ class Target(NamedTuple):
         position = SkyCoord(of_date[0] * u.hourangle, of_date[1] * u.deg, frame=frame)
         return float(target.transform_to(frame).separation(position).arcmin)
 
+    def arcseconds_from(self, other: "Target") -> float:
+        one, two = (
+            SkyCoord(ra * u.hourangle, dec * u.deg) for ra, dec in (self, other)
+        )
+        return float(one.separation(two).arcsec)
+
 
 class MidnightSite:
     def __init__(self) -> None:

@@ -12,10 +12,12 @@ POLL_SECONDS = 0.05
 
 
 def until(
-    read: Callable[[], Reading], accept: Callable[[Reading], object] = bool
+    read: Callable[[], Reading],
+    accept: Callable[[Reading], object] = bool,
+    seconds: float = PATIENCE_SECONDS,
 ) -> Reading:
     """Reads until the reading is accepted, and returns it."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     while not accept(reading := read()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting; the last reading was {reading!r}")

@@ -7,8 +7,8 @@ use devices::Clock;
 use drivers::indi;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
-use rig::Gear;
-use sim::Simulator;
+use rig::{Gear, Settings};
+use sim::{Sensor, Simulator};
 use sky::{Night, Site};
 
 use crate::config::{Address, Config, Driver};
@@ -37,12 +37,16 @@ impl SimOptions {
     }
 }
 
-pub fn simulated_gear(options: &SimOptions, site: Site) -> (Clock, Gear, Simulator) {
+pub fn simulated_gear(options: &SimOptions, settings: &Settings) -> (Clock, Gear, Simulator) {
+    let (site, mut sensor) = (settings.site, Sensor::default());
+    sensor.focal_length_mm = settings.optics.focal_length_mm.unwrap_or(sensor.focal_length_mm);
     let start = options.sim_start.unwrap_or_else(|| after_dusk(site, Clock::system().now().utc));
     let clock = Clock::starting_at(start, options.sim_speed.unwrap_or(1.0));
     let simulator = Simulator::new(clock.clone(), site, options.sim_seed.unwrap_or_default());
     let gear = Gear {
         mount: Some(simulator.mount()),
+        camera: Some(simulator.camera(sensor)),
+        focuser: Some(simulator.focuser()),
         filter_wheel: Some(simulator.filter_wheel()),
         cover: Some(simulator.cover()),
         weather: Some(simulator.weather()),
@@ -52,7 +56,7 @@ pub fn simulated_gear(options: &SimOptions, site: Site) -> (Clock, Gear, Simulat
 }
 
 /// Returns at once. A server that is down is reported by its devices, and tried until it is up.
-pub fn real_gear(config: &Config, site: Site, clock: &Clock) -> Gear {
+pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> Gear {
     let mut clients = HashMap::new();
     let mut client = |driver: Driver, address: &Address| match driver {
         Driver::Indi => clients
@@ -60,19 +64,20 @@ pub fn real_gear(config: &Config, site: Site, clock: &Clock) -> Gear {
             .or_insert_with(|| indi::Client::connect(address.0.clone(), clock.clone()))
             .clone(),
     };
+    let mount = config
+        .mount
+        .as_ref()
+        .map(|mount| client(mount.driver, &mount.address).mount(&mount.device, settings.site, mount.epoch));
+    let [camera, focuser, wheel, weather] =
+        [&config.camera, &config.focuser, &config.filter_wheel, &config.weather].map(|entry| {
+            entry.as_ref().map(|entry| (client(entry.driver, &entry.address), entry.device.as_str()))
+        });
     Gear {
-        mount: config
-            .mount
-            .as_ref()
-            .map(|mount| client(mount.driver, &mount.address).mount(&mount.device, site, mount.epoch)),
-        filter_wheel: config
-            .filter_wheel
-            .as_ref()
-            .map(|wheel| client(wheel.driver, &wheel.address).filter_wheel(&wheel.device)),
-        weather: config
-            .weather
-            .as_ref()
-            .map(|station| client(station.driver, &station.address).weather(&station.device)),
+        mount,
+        camera: camera.map(|(client, device)| client.camera(device, settings.optics.focal_length_mm)),
+        focuser: focuser.map(|(client, device)| client.focuser(device)),
+        filter_wheel: wheel.map(|(client, device)| client.filter_wheel(device)),
+        weather: weather.map(|(client, device)| client.weather(device)),
         ..Gear::default()
     }
 }

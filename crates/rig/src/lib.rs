@@ -140,6 +140,7 @@ impl Rig {
             operation.wait(SHUTDOWN_PATIENCE).await;
         }
         self.ledger.lock().write_held_repeats(&self.recorder);
-        self.note(Kind::Rig, "The rig shut down.").await
+        self.recorder.write(self.recorder.entry(Kind::Rig, "The rig shut down."));
+        self.recorder.flush().await
     }
 }

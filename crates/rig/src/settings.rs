@@ -100,8 +100,8 @@ impl Default for Limits {
 #[serde(default, deny_unknown_fields)]
 pub struct CenteringSettings {
     pub exposure_seconds: f64,
-    /// A frame within either tolerance is centered.
     pub tolerance_arcseconds: f64,
+    /// Will do too, for a mount that gets no closer.
     pub tolerance_pixels: f64,
     /// The most corrections to make.
     pub tries: u32,

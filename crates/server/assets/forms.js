@@ -59,7 +59,7 @@ async function send(form, body, isHalt) {
       signal: AbortSignal.timeout(isHalt ? HALT_PATIENCE_MS : PATIENCE_MS),
     });
     const reply = response.status === 204 ? {} : await response.json();
-    return { ...reply, ok: response.ok && reply.status !== "refused" };
+    return { ...reply, ok: response.ok && !reply.code };
   } catch {
     const message = isHalt
       ? "Halt may not have reached the rig. Press it again, or stop the mount at the telescope."

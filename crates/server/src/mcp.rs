@@ -9,9 +9,10 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::routing::any;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rig::{AgentId, Rig};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
@@ -89,6 +90,13 @@ impl ServerHandler for Handler {
             )
         })?;
         let answer = self.0.call(agent, tool, call.arguments.unwrap_or_default().into()).await;
+        // Beside structured content, some clients drop the picture.
+        if let Some(jpeg) = answer.jpeg {
+            let picture = ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg");
+            return Ok(
+                CallToolResult::success(vec![ContentBlock::text(answer.body.to_string()), picture]).into()
+            );
+        }
         let wrap =
             if answer.is_refusal { CallToolResult::structured_error } else { CallToolResult::structured };
         Ok(wrap(answer.body).into())
@@ -100,7 +108,6 @@ fn describe(tool: Tool) -> rmcp::model::Tool {
     let hints = ToolAnnotations::new()
         .read_only(declared.tier == Tier::Observe)
         .destructive(declared.tier == Tier::Motion)
-        .idempotent(true)
         .open_world(false);
     rmcp::model::Tool::new(tool.name(), declared.description, tool.input_schema()).with_annotations(hints)
 }

@@ -20,5 +20,5 @@ pub use gate::{Verdict, WhyAsk, abilities, judge};
 pub use refusal::{Boundary, Code, Refusal};
 pub use repeats::Repeats;
 pub use requests::{Outcome, REQUEST_LIFE, Request, Requests, Withdrawal};
-pub use text::{AGENT_KEY_PREFIX, PlainText, find_agent_key, spoken};
+pub use text::{AGENT_KEY_PREFIX, PlainText, capitalized, find_agent_key, spoken};
 pub use tools::{Declaration, Tool};

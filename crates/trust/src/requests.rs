@@ -56,7 +56,7 @@ impl Outcome {
                 };
                 format!("{request} was withdrawn because {cause}.")
             }
-            Self::Refused { message, .. } => format!("Nothing moved for {request}. {message}"),
+            Self::Refused { message, .. } => format!("{message} Nothing moved."),
         }
     }
 

@@ -79,3 +79,8 @@ pub fn spoken(duration: Duration) -> String {
         if seconds < 120.0 { (seconds, "second") } else { ((seconds / 60.0).ceil(), "minute") };
     format!("{number} {unit}{}", if number == 1.0 { "" } else { "s" })
 }
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

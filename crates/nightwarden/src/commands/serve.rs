@@ -15,6 +15,8 @@ use server::{Account, App};
 use store::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use crate::config::Config;
 use crate::wiring::{self, SimOptions};
@@ -47,11 +49,13 @@ impl Serve {
             (None, false) => Config::load_default()?,
         };
         tracing_subscriber::fmt()
-            .with_max_level(tracing::Level::WARN)
             .with_target(false)
             .with_writer(std::io::stderr)
             // Reporting that a line could not be logged would panic once the terminal has gone.
             .log_internal_errors(false)
+            .finish()
+            // The MCP library logs a client that hangs up, or sends nonsense, as an error of ours.
+            .with(Targets::new().with_default(LevelFilter::WARN).with_target("rmcp", LevelFilter::OFF))
             .init();
         let runtime = tokio::runtime::Runtime::new()?;
         let served = runtime.block_on(self.serve(config));
@@ -77,11 +81,11 @@ impl Serve {
             // Each start brings a new simulated mount, which the last one's position says nothing about.
             saved.mount =
                 rig::MountMemory { position_unknown: saved.mount.position_unknown, ..Default::default() };
-            let (clock, gear, simulator) = wiring::simulated_gear(&self.sim_options, settings.site);
+            let (clock, gear, simulator) = wiring::simulated_gear(&self.sim_options, &settings);
             (clock, gear, Some(simulator))
         } else {
             let clock = Clock::system();
-            (clock.clone(), wiring::real_gear(&config, settings.site, &clock), None)
+            (clock.clone(), wiring::real_gear(&config, &settings, &clock), None)
         };
         let rig = Rig::start(settings, gear, clock, Arc::new(store.clone()), saved);
         let account = Account::open(rig.clone(), store.clone(), Clock::system()).await?;

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::ensure;
 use devices::MountKind;
 use drivers::Epoch;
-use rig::{Limits, Optics, Settings};
+use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, Settings};
 use serde::Deserialize;
 use sky::Site;
 
@@ -18,8 +18,7 @@ use source::Source;
 
 const INDI_PORT: u16 = 7624;
 /// Rightly spelt, so calling these unknown would send the owner looking for a typo.
-const GEAR_WITHOUT_A_DRIVER: &[&str] =
-    &["camera", "cover", "focuser", "guider", "roof", "safety_monitor", "switch"];
+const GEAR_WITHOUT_A_DRIVER: &[&str] = &["cover", "guider", "roof", "safety_monitor", "switch"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,9 +27,13 @@ pub struct Config {
     pub site: Option<Site>,
     optics: Optics,
     limits: Limits,
+    centering: CenteringSettings,
+    autofocus: AutofocusSettings,
     pub listen: Option<SocketAddr>,
     pub host_names: Vec<HostName>,
     pub mount: Option<MountConfig>,
+    pub camera: Option<DeviceConfig>,
+    pub focuser: Option<DeviceConfig>,
     pub filter_wheel: Option<DeviceConfig>,
     pub weather: Option<DeviceConfig>,
     #[serde(skip)]
@@ -131,8 +134,11 @@ impl Config {
             "it has no site; add site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
         let default_name = if simulated_site.is_some() { "Simulated rig" } else { "Nightwarden" };
         let real_mount = self.mount.as_ref().filter(|_| simulated_site.is_none());
+        let simulated_focal_length = simulated_site.map(|_| sim::Sensor::default().focal_length_mm);
         let settings = Settings {
-            optics: self.optics.clone(),
+            optics: Optics { focal_length_mm: self.optics.focal_length_mm.or(simulated_focal_length) },
+            centering: self.centering.clone(),
+            autofocus: self.autofocus.clone(),
             limits: self.limits.clone(),
             mount_kind: real_mount.map(|mount| mount.kind).unwrap_or_default(),
             ..Settings::new(

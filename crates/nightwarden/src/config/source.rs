@@ -29,7 +29,12 @@ impl Source {
 
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> anyhow::Result<T> {
         let plainly = |error: toml::de::Error| {
-            error.to_string().trim_end().replace("expected f64", "expected a number")
+            error
+                .to_string()
+                .trim_end()
+                .replace("expected f64", "expected a number")
+                .replace("expected i32", "expected a whole number")
+                .replace("expected u32", "expected a whole number from 0 up")
         };
         toml::from_str(&self.text).map_err(|error| anyhow!("{}: {}", unusable(&self.path), plainly(error)))
     }

@@ -18,6 +18,8 @@ pub struct Correction {
     pub target: J2000,
     /// Where the solved frame says that the telescope points.
     pub seen: J2000,
+    /// Where the mount says that it does.
+    pub reported: J2000,
     /// Where to send the mount so that the telescope points at the target.
     pub aim: J2000,
 }
@@ -30,19 +32,19 @@ pub struct Offset {
 }
 
 impl Correction {
-    /// None if the new aim would lie beyond a pole.
-    pub fn new(target: J2000, last_aim: J2000, seen: J2000) -> Option<Self> {
+    /// Shifts `last_aim` by the miss. None if the new aim would lie beyond a pole.
+    pub fn new(target: J2000, seen: J2000, reported: J2000, last_aim: J2000) -> Option<Self> {
         let ra_hours = (last_aim.ra_hours() + target.ra_hours() - seen.ra_hours()).rem_euclid(24.0);
         let aim =
             J2000::new(ra_hours, last_aim.dec_degrees() + target.dec_degrees() - seen.dec_degrees()).ok()?;
-        Some(Self { target, seen, aim })
+        Some(Self { target, seen, reported, aim })
     }
 
     pub fn offset(&self, sky: &Sky) -> Offset {
-        let [target, aim] = [self.target, self.aim].map(|position| sky.local(sky.of_date(position)));
+        let [seen, reported] = [self.seen, self.reported].map(|position| sky.local(sky.of_date(position)));
         Offset {
-            hour_angle_hours: wrapped(target.hour_angle_hours() - aim.hour_angle_hours(), 24.0),
-            dec_degrees: target.dec_degrees() - aim.dec_degrees(),
+            hour_angle_hours: wrapped(seen.hour_angle_hours() - reported.hour_angle_hours(), 24.0),
+            dec_degrees: seen.dec_degrees() - reported.dec_degrees(),
         }
     }
 

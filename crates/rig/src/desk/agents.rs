@@ -9,7 +9,7 @@ use sky::Moment;
 use trust::{AGENT_KEY_PREFIX, Grant, Level, Outcome, PlainText, Switch, Switches, Withdrawal};
 use utoipa::ToSchema;
 
-use super::{Activity, Agent, AgentFile, AgentId, AgentMemory};
+use super::{Activity, Agent, AgentFile, AgentId, AgentMemory, whole_seconds};
 use crate::journal::{Actor, OWNER, RIG, Receipt};
 use crate::{Change, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 
@@ -44,6 +44,8 @@ pub struct AgentView {
     /// Null until its first call since the rig started.
     pub last_call_utc: Option<Timestamp>,
     pub motions_left_this_hour: usize,
+    /// After a denial.
+    pub motion_refused_for_seconds: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -75,7 +77,7 @@ impl GrantChange {
 }
 
 impl AgentFile {
-    fn view(&self, now: Moment) -> AgentView {
+    pub(crate) fn view(&self, now: Moment) -> AgentView {
         AgentView {
             id: self.agent.id.clone(),
             name: self.agent.name.clone(),
@@ -84,6 +86,7 @@ impl AgentFile {
             added_utc: self.agent.added,
             last_call_utc: self.last_call,
             motions_left_this_hour: self.budget.motions_left(now),
+            motion_refused_for_seconds: self.budget.pause_left(now).map(whole_seconds),
         }
     }
 }
@@ -204,7 +207,10 @@ impl Rig {
         let written = receipt.on_disk().await;
         let applied = self.with_file(id, |file, now| {
             let error = match written {
-                Ok(()) if file.revision == revision => return Ok(drop(self.apply_grant(file, raised, now))),
+                Ok(()) if file.revision == revision => {
+                    self.apply_grant(file, raised, now);
+                    return Ok(());
+                }
                 Ok(()) => AgentError::Overtaken,
                 Err(error) => error.into(),
             };

@@ -4,14 +4,14 @@ use devices::MountKind;
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Local, Moment, Sky};
-use trust::{PlainText, Request};
+use trust::{PlainText, Request, capitalized};
 use utoipa::ToSchema;
 
 use super::ledger::Subject;
-use super::{Agent, AgentId};
+use super::{Agent, AgentId, whole_seconds};
 use crate::Settings;
 use crate::checks::{Clearance, Conditions, Route};
-use crate::operations::{Action, Centering, Destination, capitalized};
+use crate::operations::{Action, Centering, Destination};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Card {
@@ -45,13 +45,13 @@ impl Card {
             agent: agent.name.clone(),
             agent_id: agent.id.clone(),
             tool: subject.tool.name(),
-            title: capitalized(subject.action.wish()),
+            title: capitalized(&subject.action.wish()),
             facts: subject.facts.clone(),
             reason: subject.reason.clone(),
             why: subject.why.clone(),
             limits: "All of the rig's limits still apply, and are checked again when you approve.",
             asked_utc: request.asked.utc,
-            expires_in_seconds: request.time_left(now).unwrap_or_default().as_secs_f64().ceil() as u64,
+            expires_in_seconds: whole_seconds(request.time_left(now).unwrap_or_default()),
         }
     }
 }

@@ -13,7 +13,7 @@ use trust::{
 use utoipa::ToSchema;
 
 use super::activity::ActivityLog;
-use super::{Fact, Reply, Status};
+use super::{Fact, Reply, Status, whole_seconds};
 use crate::journal::{Actor, Recorder};
 use crate::operations::{Action, Operation};
 use crate::{Change, Entry, Kind};
@@ -142,7 +142,7 @@ impl AgentFile {
         );
         Reply {
             request_id: Some(request.id.clone()),
-            expires_in_seconds: Some(left.as_secs_f64().ceil() as u64),
+            expires_in_seconds: Some(whole_seconds(left)),
             ..Reply::new(Status::Waiting, message)
         }
     }

@@ -34,6 +34,11 @@ pub(crate) async fn keep_time(rig: Weak<Rig>, clock: Clock) {
     }
 }
 
+/// Rounded up, so that time left is never shown as none.
+fn whole_seconds(left: Duration) -> u64 {
+    left.as_secs_f64().ceil() as u64
+}
+
 impl Rig {
     /// Runs a write in a task of its own, so that a caller who hangs up cannot leave it half done.
     async fn to_the_end<Work>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work) -> Work::Output

@@ -93,13 +93,17 @@ impl Rig {
         }
         self.record_for_owner("The owner pressed Halt.", reason, Some(Change::Halted(true)));
         let sequel = "Agents must ask before any motion until you release Halt.";
-        let message = match self.keeper.conditions().mount(&self.settings) {
-            Err(silence @ Refusal::NotAnswering { .. }) => {
-                format!("The stop may not have reached the mount: {silence}. {sequel}")
-            }
-            _ => format!("The mount is being stopped. {sequel}"),
-        };
-        Reply::new(Status::Done, message)
+        match self.keeper.conditions().mount(&self.settings) {
+            // Still not a refusal: the latch is set, and the stop is owed.
+            Err(silence @ Refusal::NotAnswering { .. }) => Reply {
+                code: Some(silence.code()),
+                ..Reply::new(
+                    Status::Done,
+                    format!("The stop may not have reached the mount: {silence}. {sequel}"),
+                )
+            },
+            _ => Reply::new(Status::Done, format!("The mount is being stopped. {sequel}")),
+        }
     }
 
     async fn release_halt(&self, reason: Option<&PlainText>) -> Reply {

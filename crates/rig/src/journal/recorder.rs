@@ -128,6 +128,15 @@ impl Recorder {
             .unwrap_or_else(|_| Err(stalled()))
     }
 
+    /// Waits through a failure for the next try, as there will be no later one.
+    pub async fn flush(&self) -> Result<(), StorageError> {
+        let (serial, mut progress) = (self.0.queue.lock().serial, self.0.progress.subscribe());
+        let written =
+            tokio::time::timeout(DISK_PATIENCE, progress.wait_for(|progress| progress.written >= serial));
+        let is_written = written.await.is_ok();
+        if is_written { Ok(()) } else { Err(self.failure().unwrap_or_else(stalled)) }
+    }
+
     async fn write_for_ever(self) {
         loop {
             self.0.wake.notified().await;

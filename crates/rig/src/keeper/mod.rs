@@ -298,6 +298,12 @@ impl Keeper {
 }
 
 impl Lease {
+    /// For a move that is worth making only if the checks allow it.
+    pub fn would_clear(&self, movement: Move) -> bool {
+        let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(self.id));
+        checks::check(movement, &conditions, &self.keeper.0.settings).is_ok()
+    }
+
     /// Checks the move afresh and makes it.
     pub async fn perform(&self, movement: Move) -> Result<(), Interruption> {
         let (reply, answer) = oneshot::channel();

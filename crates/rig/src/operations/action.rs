@@ -132,10 +132,3 @@ impl Action {
         }
     }
 }
-
-pub(crate) fn capitalized(mut phrase: String) -> String {
-    if let Some(first) = phrase.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    phrase
-}

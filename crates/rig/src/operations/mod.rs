@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::watch;
-use trust::Refusal;
+use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
-pub(crate) use action::{Action, Centering, capitalized};
+pub(crate) use action::{Action, Centering};
 pub(crate) use resolve::Destination;
 
 use crate::checks::{self, Clearance};
@@ -184,10 +184,10 @@ impl Rig {
                 Err(Interruption::Halted(cause)) => (
                     Stage::Halted,
                     Kind::Outcome,
-                    format!("{} was halted: {cause}.", capitalized(action.noun())),
+                    format!("{} was halted: {cause}.", capitalized(&action.noun())),
                 ),
                 Err(Interruption::Failed(cause)) => {
-                    (Stage::Failed, Kind::Alert, format!("{} failed: {cause}.", capitalized(action.noun())))
+                    (Stage::Failed, Kind::Alert, format!("{} failed: {cause}.", capitalized(&action.noun())))
                 }
             };
             let entry = rig.recorder.entry(kind, text.clone());

@@ -42,10 +42,7 @@ impl Rig {
             switches: file.agent.grant.switches,
             motions_per_hour: MOTIONS_PER_HOUR,
             motions_left_this_hour: file.budget.motions_left(now),
-            motion_refused_for_seconds: file
-                .budget
-                .pause_left(now)
-                .map(|left| left.as_secs_f64().ceil() as u64),
+            motion_refused_for_seconds: file.view(now).motion_refused_for_seconds,
             waiting_request_id: file.requests.waiting().map(|request| request.id.clone()),
         });
         Ok(Explanation {

@@ -4,14 +4,13 @@ use devices::{Reading, Shutter};
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Moment, Sky, Twilight};
-use trust::Refusal;
+use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
 use super::{MountView, Progress, age_seconds, rounded};
 use crate::Rig;
 use crate::checks::Conditions;
 use crate::gear::read;
-use crate::operations::capitalized;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RigStatus {
@@ -140,7 +139,7 @@ impl Rig {
         }
         for silence in [self.camera_state().err(), self.focuser_state().err(), self.wheel_state().err()] {
             if let Some(silence @ Refusal::NotAnswering { .. }) = silence {
-                add(Trouble::NotAnswering, capitalized(format!("{silence}.")));
+                add(Trouble::NotAnswering, capitalized(&format!("{silence}.")));
             }
         }
         if let Some(cause) = conditions.weather_cause(&self.settings) {

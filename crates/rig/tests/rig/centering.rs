@@ -114,9 +114,9 @@ async fn centering_gives_up_after_five_corrections_and_never_syncs() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_tolerance_is_30_arcseconds_or_10_pixels_if_that_is_more() {
+async fn the_tolerance_is_30_arcseconds_or_10_pixels_for_a_mount_that_does_no_better() {
     for (arcseconds_per_pixel, miss, slews) in
-        [(1.0, 29.9, 1), (1.0, 30.1, 6), (8.0, 79.9, 1), (8.0, 80.1, 6)]
+        [(1.0, 29.9, 1), (1.0, 30.1, 6), (8.0, 79.9, 2), (8.0, 80.1, 6)]
     {
         let center = J2000::new(3.79, 24.0 + miss / 3600.0).unwrap();
         let solved = Solved { center, arcseconds_per_pixel, rotation_degrees: 0.0 };

@@ -55,7 +55,11 @@ async fn a_halt_that_cannot_reach_the_mount_says_so_and_is_delivered_when_it_can
     let bench = Bench::unparked().await;
     bench.track(-2.0, 30.0).await;
     bench.fault(SimFault::LinkLoss, true);
-    assert!(bench.owner("halt", json!({})).await.message.contains("may not have reached the mount"));
+    let reply = bench.owner("halt", json!({})).await;
+    assert!(
+        reply.message.contains("may not have reached the mount")
+            && reply.code == Some(trust::Code::Unavailable)
+    );
     bench.pass(MINUTE).await;
     assert!(bench.truth().tracking && bench.alerted("It will be stopped when it answers").await);
     bench.fault(SimFault::LinkLoss, false);

@@ -213,3 +213,17 @@ async fn an_agents_words_stay_in_their_own_field() {
             .contains("Approved"))
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn shutting_down_writes_what_a_disk_that_has_just_recovered_was_owed() {
+    let bench = Bench::parked().await;
+    let agent = bench.agent("Scout", Level::Ask).await;
+    bench.disk.state.send_replace(DiskState::Full);
+    bench.dial(&agent, Level::Watch).await;
+    let mend = async {
+        bench.pass(SECOND * 3).await;
+        bench.disk.state.send_replace(DiskState::Working);
+    };
+    assert_eq!(tokio::join!(bench.rig.shut_down(), mend).0, Ok(()));
+    assert_eq!(bench.crash_for(SECOND).await.rig.agents()[0].trust, Level::Watch);
+}

@@ -3,6 +3,7 @@
 mod actions;
 mod agents;
 mod extract;
+mod imaging;
 mod journal;
 mod requests;
 mod session;
@@ -33,6 +34,9 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(status::weather))
         .routes(routes!(status::visibility))
         .routes(routes!(status::events))
+        .routes(routes!(imaging::latest_frame))
+        .routes(routes!(imaging::latest_picture))
+        .routes(routes!(imaging::autofocus))
         .routes(routes!(actions::act))
         .routes(routes!(agents::list, agents::add))
         .routes(routes!(agents::show, agents::change, agents::revoke))

@@ -60,7 +60,7 @@ pub(super) async fn visibility(
         .map_err(|refusal| Problem::bad_request(refusal.sentence("The rig", tool.declaration().verb)))
 }
 
-/// Server-sent events: `change` on connecting, and whenever the journal, agents or requests change.
+/// Server-sent events: `change` on connecting, and whenever the journal, agents, requests, frame or focus change.
 #[utoipa::path(get, path = "/api/events",
     responses((status = OK, content_type = "text/event-stream"), (status = "4XX", body = Problem)))]
 pub(super) async fn events(

@@ -1,15 +1,19 @@
 //! One agent's page. What it says that the agent can do comes from the gate itself.
 
+use std::time::Duration;
+
 use axum::extract::{Path, State};
 use axum::response::Redirect;
 use maud::{Markup, html};
 use rig::{Activity, AgentId, AgentView, Status};
 use serde_json::json;
-use trust::{Grant, Level, MOTIONS_PER_HOUR, Switch, Tier, Tool, Verdict, abilities, judge};
+use trust::{
+    Grant, Level, MOTIONS_PER_HOUR, Switch, Tier, Tool, Verdict, abilities, capitalized, judge, spoken,
+};
 
 use super::agents::{SECTION, last_call};
 use super::layout::{self, Page};
-use super::parts::{capitalized, date_and_time, fact, panel, quoted};
+use super::parts::{date_and_time, fact, panel, quoted};
 use crate::Shared;
 
 const LEVELS: [(Level, &str); 3] = [
@@ -73,6 +77,9 @@ fn motion(agent: &AgentView, grant: Grant, halted: bool) -> Markup {
             }
         }
         p.hint { (agent.motions_left_this_hour) " of " (MOTIONS_PER_HOUR) " motions left this hour." }
+        @if let Some(seconds) = agent.motion_refused_for_seconds {
+            p.warn { "You denied its last request, so its motion is refused for " (spoken(Duration::from_secs(seconds))) " more." }
+        }
     }
 }
 

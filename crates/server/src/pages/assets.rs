@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = embed![
     "forms.js",
     "header.css",
     "icon.svg",
+    "imaging.css",
     "live.js",
     "morph.js",
     "new-key.js",

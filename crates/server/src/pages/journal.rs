@@ -7,9 +7,10 @@ use maud::{Markup, html};
 use rig::views::JournalPage;
 use rig::{JournalQuery, Kind, Numbered};
 use serde::Deserialize;
+use trust::capitalized;
 
 use super::layout::{self, Page, Section};
-use super::parts::{capitalized, entry_text, panel, time_of_day};
+use super::parts::{entry_text, panel, time_of_day};
 use crate::Shared;
 
 pub(super) const SECTION: Section =

@@ -8,6 +8,8 @@ mod agents;
 mod assets;
 mod bell;
 mod entrance;
+mod focus_chart;
+mod imaging;
 mod journal;
 mod layout;
 mod parts;
@@ -20,11 +22,13 @@ use axum::routing::get;
 
 use crate::Shared;
 
-const SECTIONS: &[layout::Section] = &[rig_page::SECTION, journal::SECTION, agents::SECTION];
+const SECTIONS: &[layout::Section] =
+    &[rig_page::SECTION, imaging::SECTION, journal::SECTION, agents::SECTION];
 
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
         .route(rig_page::SECTION.path, get(rig_page::show))
+        .route(imaging::SECTION.path, get(imaging::show))
         .route(journal::SECTION.path, get(journal::show))
         .route(agents::SECTION.path, get(agents::show))
         .route("/settings/agents/{id}", get(agent::show))

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use maud::{Markup, Render, html};
 use rig::Entry;
+use rig::views::{RigStatus, Stage};
 
 /// The script sends every `post` form as JSON: its fields, and the `data-json` of the button pressed.
 pub(super) fn action_form(action: &str, content: Markup) -> Markup {
@@ -66,7 +67,22 @@ pub(super) fn entry_text(entry: &Entry) -> Markup {
     }
 }
 
-pub(super) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+pub(super) fn activity(status: &RigStatus) -> Markup {
+    html! {
+        #activity.activity.busy[!status.running.is_empty()] role="status" {
+            @for progress in &status.running { p { (progress.message) } }
+            @if status.running.is_empty() {
+                p {
+                    "Nothing is running. "
+                    @if let Some(last) = &status.last_action {
+                        span class=(if last.state == Stage::Done { "hint" } else { "warn" }) { "Last: " (last.message) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn known(reading: Option<impl Render>) -> Markup {
+    html! { @if let Some(reading) = reading { (reading) } @else { span.unknown { "Unknown" } } }
 }

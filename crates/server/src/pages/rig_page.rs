@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use axum::extract::State;
-use maud::{Markup, Render, html};
-use rig::views::{Attention, Equipment, MountView, RigStatus, Setting, Stage, Trouble, WeatherView};
+use maud::{Markup, html};
+use rig::views::{Attention, Equipment, MountView, RigStatus, Setting, Trouble, WeatherView};
 use serde_json::json;
 use sky::{J2000, Twilight};
-use trust::spoken;
+use trust::{capitalized, spoken};
 
 use super::layout::{self, Page, Section};
-use super::parts::{action_form, capitalized, clauses, date_and_time, fact, panel, refusal_slot};
+use super::parts::{action_form, activity, clauses, date_and_time, fact, known, panel, refusal_slot};
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -27,7 +27,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
         #attention.stack { @for item in &status.attention { (attention(item, &status, &gear)) } }
         #gear.columns {
             div {
-                @if gear.mount.is_some() { (mount(&status.mount, &gear)) (slew()) }
+                @if gear.mount.is_some() { (mount(&status.mount, &gear)) (slew(gear.camera.is_some())) }
                 @else { (panel("no-mount", "Mount", html! { p.hint { "This rig has no mount." } })) }
             }
             div {
@@ -39,22 +39,6 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
         }
     };
     layout::page(&app, &SECTION, "Rig", content).await
-}
-
-fn activity(status: &RigStatus) -> Markup {
-    html! {
-        #activity.activity.busy[!status.running.is_empty()] role="status" {
-            @for progress in &status.running { p { (progress.message) } }
-            @if status.running.is_empty() {
-                p {
-                    "Nothing is running. "
-                    @if let Some(last) = &status.last_action {
-                        span class=(if last.state == Stage::Done { "hint" } else { "warn" }) { "Last: " (last.message) }
-                    }
-                }
-            }
-        }
-    }
 }
 
 fn attention(item: &Attention, status: &RigStatus, gear: &Equipment) -> Markup {
@@ -112,12 +96,16 @@ fn mount(mount: &MountView, gear: &Equipment) -> Markup {
     panel("mount", "Mount", content)
 }
 
-fn slew() -> Markup {
+fn slew(has_camera: bool) -> Markup {
     let field = |label, name, example| {
         html! { label { (label) input name=(name) placeholder=(example) required autocomplete="off" spellcheck="false"; } }
     };
     let form = |fields: Markup, label: &str| {
-        action_form("slew_to_target", html! { (fields) (refusal_slot()) button.primary { (label) } })
+        let skip = html! { label.tick { input type="checkbox" name="skip_centering" value="true"; "Skip centering" } };
+        action_form(
+            "slew_to_target",
+            html! { (fields) @if has_camera { (skip) } (refusal_slot()) button.primary { (label) } },
+        )
     };
     let coordinates = html! {
         .buttons { (field("RA, hours", "ra_hours", "13:29:53")) (field("Dec, degrees", "dec_degrees", "+47:11:43")) }
@@ -199,10 +187,6 @@ fn sky(status: &RigStatus) -> Markup {
 
 fn shutter(shutter: &Setting) -> Markup {
     html! { (known(shutter.state.as_deref().map(capitalized))) (age(shutter.age_seconds)) }
-}
-
-fn known(reading: Option<impl Render>) -> Markup {
-    html! { @if let Some(reading) = reading { (reading) } @else { span.unknown { "Unknown" } } }
 }
 
 fn age(seconds: Option<f64>) -> Markup {
