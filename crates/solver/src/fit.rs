@@ -4,8 +4,10 @@ use crate::Point;
 use crate::plate::{Plate, TERMS, Terms};
 use crate::tangent::{Direction, TangentPlane};
 
+pub(crate) const RIGID_TERMS: usize = 2;
+pub(crate) const BARREL_TERMS: usize = 4;
 /// Terms are taken in these groups: rigid, skewed, barrel, tilted, more barrel.
-const MODEL_SIZES: [usize; 5] = [2, 3, 4, 7, 8];
+const MODEL_SIZES: [usize; 5] = [RIGID_TERMS, 3, BARREL_TERMS, 7, TERMS];
 const STARS_PER_TERM: usize = 3;
 /// Twice the Bayesian information criterion's: a needless term does harm where no stars were matched.
 const PENALTY_PER_TERM: f64 = 2.0;
@@ -38,7 +40,7 @@ pub(crate) struct Fit {
 
 /// Least squares by Gram-Schmidt, which yields each smaller model on the way to the largest.
 /// `None` if the stars are too few to fix even a rigid plate.
-pub(crate) fn fit(pairs: &[Pair], previous: &Plate) -> Option<Fit> {
+pub(crate) fn fit(pairs: &[Pair], previous: &Plate, most_terms: usize) -> Option<Fit> {
     let plane = TangentPlane::at(previous.center());
     let mut unexplained = pairs.iter().map(|pair| plane.project(pair.listed)).collect::<Option<Vec<_>>>()?;
     let rows: Vec<_> = pairs.iter().map(|pair| previous.terms(pair.seen)).collect();
@@ -48,7 +50,7 @@ pub(crate) fn fit(pairs: &[Pair], previous: &Plate) -> Option<Fit> {
     let mut weights = [Point::ZERO; TERMS];
     let mut center_leverage = 0.0;
     let mut best: Option<(f64, Fit)> = None;
-    for size in 1..=(pairs.len() / STARS_PER_TERM).clamp(2, TERMS) {
+    for size in 1..=(pairs.len() / STARS_PER_TERM).min(most_terms).max(RIGID_TERMS) {
         let Some(axis) = Axis::after(&axes, &rows) else { break };
         let share = inner(&axis.values, &unexplained);
         add(&mut unexplained, -share, &axis.values);

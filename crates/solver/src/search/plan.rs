@@ -22,6 +22,9 @@ pub(super) struct Effort {
     pub frame_stars: usize,
     /// How far from the anchor a neighbour may be, in sides.
     pub reach: f64,
+    /// How many catalogue stars are read for each circle of that reach, on average over a tile. A field
+    /// behind a dark cloud gets far fewer than its share.
+    pub stars_in_reach: f64,
     /// An anchor has fewer brighter neighbours than this.
     pub anchor_rank: usize,
     /// How many neighbours make triangles with the anchor.
@@ -32,12 +35,36 @@ pub(super) struct Effort {
     widest_radius: f64,
 }
 
-/// The first finds nearly every frame. The second copes with sparse fields, cloud and missing stars. The
+/// The first finds most frames. The second copes with brighter stars outside, dust, cloud and missing stars. The
 /// third copes when brightness says little: in infrared or narrowband frames, or among many false stars.
 static EFFORTS: [Effort; 3] = [
-    Effort { frame_stars: 24, reach: 0.6, anchor_rank: 3, corners: 6, witnesses: 20, widest_radius: 1500.0 },
-    Effort { frame_stars: 48, reach: 0.9, anchor_rank: 10, corners: 10, witnesses: 32, widest_radius: 130.0 },
-    Effort { frame_stars: 130, reach: 0.6, anchor_rank: 24, corners: 12, witnesses: 40, widest_radius: 6.0 },
+    Effort {
+        frame_stars: 24,
+        reach: 0.6,
+        stars_in_reach: 20.0,
+        anchor_rank: 4,
+        corners: 6,
+        witnesses: 20,
+        widest_radius: 1500.0,
+    },
+    Effort {
+        frame_stars: 48,
+        reach: 0.7,
+        stars_in_reach: 90.0,
+        anchor_rank: 20,
+        corners: 8,
+        witnesses: 36,
+        widest_radius: 400.0,
+    },
+    Effort {
+        frame_stars: 130,
+        reach: 0.8,
+        stars_in_reach: 150.0,
+        anchor_rank: 32,
+        corners: 11,
+        witnesses: 48,
+        widest_radius: 5.0,
+    },
 ];
 
 /// One pass over a circle of sky, for a band of scales. Angles are in radians.
@@ -71,7 +98,7 @@ pub(super) fn stages(extent: Extent, hints: &Hints) -> impl Iterator<Item = (&'s
     let any_scale = EFFORTS.iter().filter(|_| hints.position.is_some()).map(move |effort| {
         let sides = successors(Some(*SIDE_DEGREES.end()), |side| Some(side / SQRT_2));
         // Each of these bands is wider than a hint's, and there are many, so they reach less far.
-        let sweep = |side| sweep(extent, hints, side, SQRT_2.sqrt(), effort.widest_radius / 8.0);
+        let sweep = |side| sweep(extent, hints, side, SQRT_2.sqrt(), effort.widest_radius / 32.0);
         (effort, sides.map_while(sweep).collect())
     });
     hinted.chain(any_scale).filter(|(_, sweeps)| !sweeps.is_empty())

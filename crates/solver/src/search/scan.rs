@@ -49,7 +49,7 @@ impl<'a> Scan<'a> {
 
     pub fn tile(&self, tile: &Tile, should_stop: &dyn Fn() -> bool) -> Option<Solution> {
         let radius = tile.radius + self.reach();
-        let wanted = self.effort.witnesses as f64 * cap_steradians(radius) / cap_steradians(self.reach());
+        let wanted = self.effort.stars_in_reach * cap_steradians(radius) / cap_steradians(self.reach());
         let circle = catalog::stars_within(position_of(tile.center)?, radius.to_degrees());
         let stars: Vec<_> = circle.take(wanted as usize).collect();
         let neighbourhood = Neighbourhood::new(&stars, tile.center, radius, self.reach());

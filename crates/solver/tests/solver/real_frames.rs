@@ -90,8 +90,8 @@ fn every_confirmed_field_solves_from_a_quarter_of_a_field_off_with_or_without_it
 
 #[test]
 #[ignore = "needs the real frames"]
-fn confirmed_fields_of_two_degrees_and_more_solve_blind() {
-    for (real, truth) in confirmed().iter().filter(|(real, truth)| real.width_degrees(*truth) > 1.99) {
+fn every_confirmed_field_in_visible_light_solves_blind() {
+    for (real, truth) in confirmed().iter().filter(|(real, _)| !real.path.ends_with("gc_2mass_j.fits")) {
         real.assert_right(
             &real.solve(Hints { scale: Some(truth.scale), ..Hints::default() }, &never).unwrap(),
         );

@@ -6,9 +6,9 @@ use crate::scene::Scene;
 use crate::{at, moved};
 
 #[test]
-fn fields_from_one_to_twenty_degrees_solve_anywhere_at_any_rotation_and_parity() {
+fn fields_from_one_to_thirty_degrees_solve_anywhere_at_any_rotation_and_parity() {
     for seed in 0..120 {
-        let scene = Scene::random(seed, [1.4, 2.5, 5.0, 10.0, 20.0][seed as usize % 5]);
+        let scene = Scene::random(seed, [1.4, 2.5, 5.0, 10.0, 20.0, 30.0][seed as usize % 6]);
         let solution = scene.assert_solves(&scene.hints());
         assert!(solution.false_match_probability.unwrap() <= 1e-8);
         assert!(solution.rms_arcsec.unwrap() < scene.scale, "{solution:?}");
@@ -45,6 +45,14 @@ fn a_mount_that_is_ten_degrees_out_is_found() {
 fn with_a_scale_no_position_is_needed() {
     for (seed, width_degrees) in (600..).zip([1.5, 2.5, 2.5, 4.0, 12.0, 25.0]) {
         let scene = Scene::random(seed, width_degrees);
+        scene.assert_solves(&Hints { position: None, ..scene.hints() });
+    }
+}
+
+#[test]
+fn a_dusty_field_beside_rich_ones_solves_blind() {
+    for (seed, (ra, dec)) in (650..).zip([(264.5, -16.9), (249.5, -14.1), (44.4, 62.5)]) {
+        let scene = Scene { center: at(ra, dec), ..Scene::random(seed, 10.0) };
         scene.assert_solves(&Hints { position: None, ..scene.hints() });
     }
 }
