@@ -140,7 +140,7 @@ def scale(args: argparse.Namespace, source: Path, folder: Path) -> bool:
     frame = folder / "tiled.fits"
     command = analyze(args.nightwarden, frame, folder)
     print(
-        "\n| Megapixels | Stars | Median ms | ms per megapixel | Peak MB | Limit MB |"
+        "\n| Megapixels | Stars | Fastest ms | ms per megapixel | Peak MB | Limit MB |"
     )
     print("|---|---|---|---|---|---|")
     best_rate, linear, lean = float("inf"), True, True
@@ -148,11 +148,13 @@ def scale(args: argparse.Namespace, source: Path, folder: Path) -> bool:
         write_tiled(source, megapixels, frame)
         os.sync()  # Writing the file out would compete for the cores.
         runs = take_turns({"ours": command}, args.rounds)["ours"]
-        rate, peak = median_time(runs) / megapixels, peak_megabytes(command)
+        # Load only ever adds time, and the sizes do not take turns, so compare their best.
+        fastest = min(one.milliseconds for one in runs)
+        rate, peak = fastest / megapixels, peak_megabytes(command)
         limit = 2 * frame.stat().st_size / 1e6 + MEMORY_ALLOWANCE_MB
         stars = json.loads(runs[0].output)["star_count"]
         print(
-            f"| {megapixels} | {stars} | {median_time(runs):.1f} | {rate:.2f} "
+            f"| {megapixels} | {stars} | {fastest:.1f} | {rate:.2f} "
             f"| {peak:.0f} | {limit:.0f} |"
         )
         best_rate = min(best_rate, rate)

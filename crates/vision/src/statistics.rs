@@ -3,14 +3,10 @@
 /// The standard deviation of a normal distribution, in median absolute deviations.
 pub(crate) const SIGMA_PER_MAD: f32 = 1.4826;
 
-/// The value that `fraction` of the others lie below. Reorders `values`.
-pub(crate) fn quantile(values: &mut [f32], fraction: f32) -> Option<f32> {
-    let rank = ((values.len() as f32 * fraction) as usize).min(values.len().checked_sub(1)?);
-    Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
-}
-
+/// Reorders `values`.
 pub(crate) fn median(values: &mut [f32]) -> Option<f32> {
-    quantile(values, 0.5)
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
 }
 
 /// The median, and a standard deviation that outliers do not move. Overwrites `values`.

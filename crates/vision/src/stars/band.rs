@@ -122,7 +122,9 @@ impl Band {
             threshold = threshold.min(self.level.white_noise * 8.0 * side.sqrt());
         }
         for_each_above(contrasts, threshold, &mut |at, contrast| {
-            peaks.extend(self.peak_at(columns.start + at % width, at / width, contrast));
+            if let Some(peak) = self.peak_at(columns.start + at % width, at / width, contrast) {
+                peaks.push(peak);
+            }
         });
     }
 
@@ -201,7 +203,13 @@ vectorized! {
         const RUN: usize = 32;
         let (runs, rest) = values.as_chunks::<RUN>();
         let mut visit_run = |start: usize, run: &[f32]| {
-            (start..).zip(run).filter(|&(_, &value)| value > threshold).for_each(|(at, &value)| visit(at, value));
+            // Stepping through the set bits costs one unforeseeable branch for the run, not one for each value.
+            let mut above = run.iter().zip(0..).fold(0u32, |bits, (&value, at)| bits | u32::from(value > threshold) << at);
+            while above != 0 {
+                let at = above.trailing_zeros() as usize;
+                visit(start + at, run[at]);
+                above &= above - 1;
+            }
         };
         for (index, run) in runs.iter().enumerate() {
             if run.iter().fold(false, |any, &value| any | (value > threshold)) {

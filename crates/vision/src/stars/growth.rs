@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use super::lanes::LANES;
 use super::patch::{Patch, Point};
 
 const STEPS_PER_PIXEL: usize = 4;
@@ -24,8 +25,10 @@ impl Growth {
         self.limit = limit;
         let steps = (limit / STEP) as usize + 2;
         self.within.clear();
-        self.within.resize(steps + STEPS_PER_PIXEL, 0.0);
+        // With rings for the patch's corners too, no branch depends on where a pixel lies.
+        self.within.resize(2 * steps + LANES * STEPS_PER_PIXEL, 0.0);
         add_by_radius(patch, centre, limit + 1.0, &mut self.within);
+        self.within.truncate(steps + STEPS_PER_PIXEL);
         let mut total = 0.0;
         for flux in &mut self.within {
             total += *flux;
