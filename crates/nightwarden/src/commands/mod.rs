@@ -1,7 +1,9 @@
 //! The subcommands, one to a file. None of them can change trust: an agent often has a shell.
 
+mod analyze;
 mod journal;
 mod serve;
+mod solve;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,6 +23,10 @@ pub struct Cli {
 enum Command {
     /// Run the rig, its web app and its MCP server
     Serve(serve::Serve),
+    /// Measure the stars in a frame
+    Analyze(analyze::Analyze),
+    /// Find where on the sky a frame points
+    Solve(solve::Solve),
     /// Work with the night journal
     #[command(subcommand)]
     Journal(journal::Journal),
@@ -30,6 +36,8 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Serve(serve) => serve.run(),
+            Command::Analyze(analyze) => analyze.run(),
+            Command::Solve(solve) => solve.run(),
             Command::Journal(journal) => journal.run(),
         }
     }

@@ -28,8 +28,14 @@ fn the_poles_and_ra_zero_are_like_anywhere_else() {
 fn nearly_every_narrow_field_with_ten_catalogue_stars_solves() {
     let scenes = (300..500).map(|seed| Scene { false_stars: 0, ..Scene::random(seed, 0.6) });
     let rich: Vec<_> = scenes.filter(|scene| scene.stars().len() >= 110).collect();
-    let solved = rich.iter().filter_map(|scene| Some(scene.assert_is(&scene.solve(&scene.hints()).ok()?)));
-    assert!(rich.len() > 50 && solved.count() * 100 >= rich.len() * 97);
+    let mut solved = 0;
+    for scene in &rich {
+        if let Ok(solution) = scene.solve(&scene.hints()) {
+            scene.assert_is(&solution);
+            solved += 1;
+        }
+    }
+    assert!(rich.len() > 50 && solved * 100 >= rich.len() * 97, "{solved} of {}", rich.len());
 }
 
 #[test]
