@@ -141,6 +141,9 @@ impl Patch {
 vectorized! {
     fn copy_pixels(patch: &mut Patch, frame: &Frame) {
         let plane = frame.brightness();
+        // In a wide frame each row is a cache miss. Touching them all first lets the misses overlap.
+        let rows = plane.values[patch.top * plane.width + patch.left..].chunks(plane.width).take(patch.height);
+        std::hint::black_box(rows.fold(0, |bits, row| bits ^ row[0].signed() ^ row[patch.width - 1].signed()));
         for (y, values) in (patch.top..).zip(patch.values.chunks_exact_mut(patch.width)) {
             let pixels = plane.row(y)[patch.left..].as_chunks::<LANES>().0;
             for (values, pixels) in values.as_chunks_mut::<LANES>().0.iter_mut().zip(pixels) {
