@@ -61,7 +61,7 @@ impl Rig {
     /// Picks up from what was saved, and moves nothing.
     pub fn start(
         settings: Settings,
-        gear: Gear,
+        mut gear: Gear,
         clock: Clock,
         storage: Arc<dyn Storage>,
         saved: Saved,
@@ -70,15 +70,12 @@ impl Rig {
         let instruments = gear.instruments();
         let recorder = Recorder::start(storage, clock.clone(), settings.site);
         recorder.write(recorder.entry(Kind::Rig, "The rig started."));
+        for noun in &saved.running {
+            let text = format!("A restart cut {noun} short, so the rig does not know how it ended.");
+            recorder.record([Change::Entry(recorder.entry(Kind::Alert, text)), Change::Running(Vec::new())]);
+        }
         let ledger = Mutex::new(Ledger::restore(saved.agents, saved.halted, &recorder, clock.now()));
-        let keeper = Keeper::start(
-            gear.mount,
-            saved.mount,
-            settings.clone(),
-            instruments.clone(),
-            clock.clone(),
-            recorder.clone(),
-        );
+        let keeper = Keeper::start(&mut gear, saved.mount, settings.clone(), clock.clone(), recorder.clone());
         let rig = Arc::new(Self {
             settings,
             clock,

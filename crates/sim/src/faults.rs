@@ -22,6 +22,8 @@ pub enum SimFault {
     FocuserJam,
     /// The mount stops and goes silent. With power back it takes itself to be at home, unless parked.
     PowerLoss,
+    /// The mount takes itself to be at home, with no break in its link.
+    Brownout,
     /// The mount goes silent and carries on.
     LinkLoss,
     /// The mount's clock runs four minutes slow, until it is set.
@@ -30,7 +32,7 @@ pub enum SimFault {
     SlewStartsLate,
     /// Each move gives up after a second.
     SlewStopsShort,
-    /// The mount goes on reporting a slew that has ended.
+    /// A mount that tracks reports a slew.
     SlewHang,
     /// The mount reports tracking off and tracks on, until an abort.
     IgnoresTrackingOff,
@@ -38,6 +40,8 @@ pub enum SimFault {
     IgnoresEveryStop,
     /// A park marks the mount parked where it stands.
     FalsePark,
+    /// A parked mount tracks on, and reports that it does not.
+    TracksWhileParked,
     PierSideBackwards,
     PierSideUnknown,
 }

@@ -3,7 +3,7 @@
 //! Precession, nutation and the orbit take some fifty microseconds to compute but change slowly. They are
 //! evaluated on a fixed grid of times and remembered, so a result never depends on what was asked before.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use sofars::consts::{DAYSEC, DC, DJ00};
 use sofars::eph::{epv00, moon98};
@@ -17,6 +17,8 @@ type Matrix = [Vector; 3];
 /// Three hours from a grid point, the slow terms are out by less than 0.1″.
 const GRID_DAYS: f64 = 0.25;
 const REMEMBERED_GRID_POINTS: usize = 16;
+/// For a minute the Moon keeps to a straight line, to a thousandth of an arcsecond.
+const MOON_GRID_DAYS: f64 = 60.0 / DAYSEC;
 
 const J2000_UNIX_SECONDS: f64 = 946_728_000.0;
 /// True since 2017. A further leap second would move the Moon by 0.5″ and everything else by far less.
@@ -26,6 +28,7 @@ const SIDEREAL_YEAR_DAYS: f64 = 365.256_363;
 thread_local! {
     static REMEMBERED: RefCell<[Option<SlowTerms>; REMEMBERED_GRID_POINTS]> =
         const { RefCell::new([None; REMEMBERED_GRID_POINTS]) };
+    static LAST_MOON: Cell<Option<(f64, [Vector; 2])>> = const { Cell::new(None) };
 }
 
 /// The view from the Earth's centre at one instant. Vectors are in au, on the true equator and equinox.
@@ -71,8 +74,12 @@ impl Ephemeris {
     }
 
     pub fn moon(&self) -> Vector {
-        let [position, _] = moon98(DJ00, self.days + TT_MINUS_UTC_DAYS);
-        rotate(&self.slow.to_date, position)
+        let days = (self.days / MOON_GRID_DAYS).round() * MOON_GRID_DAYS;
+        let remembered = LAST_MOON.get().filter(|&(at, _)| at == days);
+        let (_, [position, velocity]) =
+            remembered.unwrap_or_else(|| (days, moon98(DJ00, days + TT_MINUS_UTC_DAYS)));
+        LAST_MOON.set(Some((days, [position, velocity])));
+        rotate(&self.slow.to_date, ppsp(&position, self.days - days, &velocity))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{Error, Store, get_state, journal, parsed, put_state};
 
 const MOUNT: &str = "mount";
 const HALTED: &str = "halted";
+const RUNNING: &str = "running";
 
 impl Store {
     pub fn load(&self) -> Result<Saved, Error> {
@@ -36,6 +37,7 @@ impl Store {
         Ok(Saved {
             agents: agents.collect::<Result<_, Error>>()?,
             mount: get_state(&reader, MOUNT)?.unwrap_or_default(),
+            running: get_state(&reader, RUNNING)?.unwrap_or_default(),
             halted: get_state(&reader, HALTED)?.unwrap_or_default(),
         })
     }
@@ -61,6 +63,7 @@ fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
     match change {
         Change::Entry(entry) => return journal::append(connection, entry),
         Change::Mount(memory) => return put_state(connection, MOUNT, &memory),
+        Change::Running(nouns) => return put_state(connection, RUNNING, &nouns),
         Change::Halted(halted) => return put_state(connection, HALTED, &halted),
         Change::Agent(Agent { id, name, key_fingerprint, grant, added }) => connection.execute(
             "INSERT INTO agents VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT (id) DO UPDATE SET grant_json = excluded.grant_json",

@@ -49,8 +49,18 @@ impl Budget {
     }
 
     pub fn spend(&mut self, now: Moment) {
-        self.counted_until.retain(|&until| until > now.elapsed);
+        self.forget_lapsed(now);
         self.counted_until.push(now.elapsed + HOUR);
+    }
+
+    /// Whether there was anything to forget.
+    pub fn forget_lapsed(&mut self, now: Moment) -> bool {
+        let before = (self.counted_until.len(), self.paused_until);
+        self.counted_until.retain(|&until| until > now.elapsed);
+        if self.pause_left(now).is_none() {
+            self.paused_until = Duration::ZERO;
+        }
+        before != (self.counted_until.len(), self.paused_until)
     }
 
     /// Gives back the last motion, which turned out to be refused.

@@ -118,6 +118,14 @@ impl Grant {
         }
     }
 
+    /// What either grant allows.
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            level: self.level.max(other.level),
+            switches: Switches::from_fn(|switch| self.switches.is_on(switch) || other.switches.is_on(switch)),
+        }
+    }
+
     /// Each difference from `before`, as a phrase for the journal.
     pub fn changes_from(self, before: Self) -> Vec<String> {
         let level = (self.level != before.level)

@@ -15,4 +15,4 @@ pub use limits::{Breach, LOOK_AHEAD, check_bounds, tracking_breach};
 pub use moves::{Clearance, Move, check, check_cover_opening, check_target, check_view, halts_instead};
 pub use pier::PierBelief;
 pub use route::Route;
-pub use whereabouts::{Drift, Whereabouts};
+pub use whereabouts::{Drift, Whereabouts, has_jumped};

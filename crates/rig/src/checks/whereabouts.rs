@@ -13,6 +13,9 @@ const DEC_TOLERANCE_DEGREES: f64 = 1.0;
 const HOUR_ANGLE_TOLERANCE_HOURS: f64 = 2.0 / 15.0;
 /// Nearer a pole than this, some mounts report any hour angle at all.
 const POLE_DEGREES: f64 = 89.5;
+/// More than a hand controller, whose slews a driver may not flag, covers between two looks.
+const JUMP_DEGREES: f64 = 12.0;
+const LEVEL_DEGREES: f64 = 0.05;
 /// Long enough to see tracking in a mount that gives RA only to the second.
 const DRIFT_WINDOW: Duration = Duration::from_secs(8);
 
@@ -55,6 +58,8 @@ impl Whereabouts {
             !state.parked && is_near(from, mount.place, hours * 1.01)
         };
         match *self {
+            // Some drivers stop working out the RA of a parked mount, which then seems to drift.
+            Self::Resting { place, parked: true } if state.parked => is_near(place, mount.place, 24.0),
             Self::Resting { place, parked } => (parked || !state.parked) && is_near(place, mount.place, 0.0),
             Self::Tracking { place, since } => on_track(place, since),
             // A loss of power would have ended the move.
@@ -74,7 +79,15 @@ fn is_near(then: Local, now: Local, hours_west: f64) -> bool {
         && (at_the_pole || turned <= hours_west + 2.0 * HOUR_ANGLE_TOLERANCE_HOURS)
 }
 
-/// Sees whether the mount follows the sky, since some report that tracking is off and carry on.
+/// Whether the mount has changed place, between two looks, by more than any unflagged motion explains.
+pub fn has_jumped(before: &Sighting, now: &Sighting) -> bool {
+    let gap = now.at.elapsed.saturating_sub(before.at.elapsed);
+    let apart =
+        before.place.separation_degrees(now.place).min(before.place.after(gap).separation_degrees(now.place));
+    !before.state.slewing && !now.state.slewing && apart > JUMP_DEGREES
+}
+
+/// Sees whether the mount follows the sky, since some carry on under a flag of stopped, slewing or parked.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drift {
     anchor: Option<(Local, Duration)>,
@@ -82,18 +95,15 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// None until the mount has claimed to be still for a whole window.
+    /// The verdict on the last whole window. None until there has been one.
     pub fn observe(&mut self, mount: &Sighting) -> Option<bool> {
-        if mount.state.slewing || mount.state.tracking || mount.state.parked {
-            *self = Self::default();
-            return None;
-        }
         let (then, at) = *self.anchor.get_or_insert((mount.place, mount.at.elapsed));
         let gap = mount.at.elapsed.saturating_sub(at);
         if gap >= DRIFT_WINDOW {
             let seconds_turned =
                 wrapped(mount.place.hour_angle_hours() - then.hour_angle_hours(), 24.0) * 3600.0;
-            self.follows_sky = Some((0.5..=1.5).contains(&(seconds_turned / gap.as_secs_f64())));
+            let is_level = (mount.place.dec_degrees() - then.dec_degrees()).abs() < LEVEL_DEGREES;
+            self.follows_sky = Some(is_level && (0.5..=1.5).contains(&(seconds_turned / gap.as_secs_f64())));
             self.anchor = Some((mount.place, mount.at.elapsed));
         }
         self.follows_sky

@@ -26,7 +26,7 @@ pub enum AgentError {
     NameTaken,
     #[error("A rig takes at most {MOST_AGENTS} agents. Revoke one first.")]
     TooMany,
-    #[error("The agent's trust was lowered while this change was being saved, so it was not raised.")]
+    #[error("The agent's trust was changed again while this was being saved, so it was not raised.")]
     Overtaken,
     #[error("No trust was added, because the journal cannot be written ({0}).")]
     Storage(#[from] StorageError),
@@ -179,6 +179,7 @@ impl Rig {
     /// Applies the part of a change that takes trust away, whatever the disk does.
     async fn lower(&self, id: &AgentId, change: &GrantChange) -> Result<(), AgentError> {
         let receipt = self.with_file(id, |file, now| {
+            file.wanted = change.applied_to(file.wanted);
             let lowered = file.agent.grant.meet(change.applied_to(file.agent.grant));
             (lowered != file.agent.grant).then(|| {
                 self.record_grant(&file.agent, lowered);
@@ -199,15 +200,14 @@ impl Rig {
         let _turn = self.raising.lock().await;
         self.recorder.failure().map_or(Ok(()), Err)?;
         let recorded = self.with_file(id, |file, _| {
-            let raised = change.applied_to(file.agent.grant);
-            (raised != file.agent.grant)
-                .then(|| (raised, file.revision, self.record_grant(&file.agent, raised)))
+            let raised = change.applied_to(file.agent.grant).meet(file.wanted).join(file.agent.grant);
+            (raised != file.agent.grant).then(|| (raised, self.record_grant(&file.agent, raised)))
         });
-        let Some((raised, revision, receipt)) = recorded.flatten() else { return Ok(()) };
+        let Some((raised, receipt)) = recorded.flatten() else { return Ok(()) };
         let written = receipt.on_disk().await;
         let applied = self.with_file(id, |file, now| {
             let error = match written {
-                Ok(()) if file.revision == revision => {
+                Ok(()) if raised.meet(file.wanted) == raised => {
                     self.apply_grant(file, raised, now);
                     return Ok(());
                 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use trust::{Outcome, PlainText, Refusal, Verdict, judge};
 
+use super::agent_file::outcome_entry;
 use super::calls::linger;
-use super::ledger::outcome_entry;
 use super::{AgentFile, AgentId, Card, Ledger, Reply};
 use crate::journal::Receipt;
 use crate::operations::{Action, Ticket};
@@ -60,13 +60,14 @@ impl Rig {
     }
 
     async fn approve_now(self: Arc<Self>, id: &str) -> Result<Reply, AnswerError> {
+        let halts = self.ledger.lock().halts;
         self.asker_of(&mut self.ledger.lock(), id)?;
         self.keeper.settled().await;
         let turn = self.answering.lock().await;
         let (agent, claim) = {
             let mut ledger = self.ledger.lock();
             let agent = self.asker_of(&mut ledger, id)?;
-            let claim = self.claim(&mut ledger, &agent);
+            let claim = ledger.check_no_halt_since(halts).and_then(|()| self.claim(&mut ledger, &agent));
             (agent, claim)
         };
         let cleared = match claim {
@@ -126,8 +127,8 @@ impl Rig {
         let Some(action) = file.requests.waiting().map(|request| request.subject.action.clone()) else {
             return;
         };
-        let reply = Reply::refused(refusal, &file.agent.name, &action.wish());
-        let entry = self.refusal_entry(Some(&action), refusal, &reply);
+        let mut reply = Reply::refused(refusal, &file.agent.name, &action.wish());
+        let entry = self.refusal_entry(Some(&action), refusal, &mut reply);
         file.settle(
             Outcome::Refused { code: refusal.code(), message: reply.message },
             &self.recorder,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use sky::Moment;
 use trust::{Arguments, Outcome, PlainText, Refusal, Tier, Tool, Verdict, WhyAsk, judge};
 
-use super::ledger::Subject;
+use super::agent_file::Subject;
 use super::{AgentFile, AgentId, Answer, Ledger, Reply, Status, card};
 use crate::checks::{self, Clearance};
 use crate::journal::Receipt;
@@ -84,10 +84,11 @@ impl Rig {
             }
             Err(refusal) => Err(refusal),
         };
+        let halted = self.ledger.lock().halted;
         let reply = self.with_file(&write.agent, |file, now| {
             let (reply, row) = match result {
                 Ok(reply) => (reply.clone(), reply),
-                Err(refusal) => self.refuse(file, &write, &refusal, now),
+                Err(refusal) => self.refuse(file, &write, &refusal, halted, now),
             };
             file.last_call = Some(now.utc);
             file.activity.note(now.utc, write.tool, Some(&row), write.reason.as_ref());
@@ -234,25 +235,47 @@ impl Rig {
     }
 
     /// The reply for the agent, and the same without its own words for the agent's page.
-    fn refuse(&self, file: &mut AgentFile, write: &Write, refusal: &Refusal, now: Moment) -> (Reply, Reply) {
+    fn refuse(
+        &self,
+        file: &mut AgentFile,
+        write: &Write,
+        refusal: &Refusal,
+        halted: bool,
+        now: Moment,
+    ) -> (Reply, Reply) {
         let action = write.action.as_ref().ok();
         let wish = action.map_or_else(|| write.tool.declaration().verb.into(), Action::wish);
-        let [reply, row] =
+        let [mut reply, mut row] =
             [refusal, &refusal.unquoted()].map(|refusal| Reply::refused(refusal, &file.agent.name, &wish));
-        let entry =
-            self.refusal_entry(action, refusal, &row).by(&file.actor()).because(write.reason.as_ref());
+        // A park that would only have been put to the owner stops nothing either.
+        let would_have_run = action.filter(|_| judge(file.agent.grant, write.tool, halted) == Verdict::Run);
+        let entry = self
+            .refusal_entry(would_have_run, refusal, &mut row)
+            .by(&file.actor())
+            .because(write.reason.as_ref());
+        if entry.kind == Kind::Alert {
+            reply = row.clone();
+        }
         file.write_sparingly(write.tool, Some(refusal.code()), entry, &self.recorder, now);
         (reply, row)
     }
 
-    /// Also halts the mount when what was refused is a park that cannot be made safely.
-    pub(super) fn refusal_entry(&self, action: Option<&Action>, refusal: &Refusal, reply: &Reply) -> Entry {
+    /// A park that was to run now and cannot be made safely halts the mount instead, as `reply` then says.
+    pub(super) fn refusal_entry(
+        &self,
+        action: Option<&Action>,
+        refusal: &Refusal,
+        reply: &mut Reply,
+    ) -> Entry {
         if !action.and_then(Action::movement).is_some_and(|movement| checks::halts_instead(movement, refusal))
         {
             return self.recorder.entry(Kind::Refused, reply.message.clone());
         }
-        self.keeper.halt("it could not be parked");
-        self.recorder.entry(Kind::Alert, format!("{} The rig is halting the mount instead.", reply.message))
+        if self.keeper.halt_unless_still("it could not be parked") {
+            reply.message =
+                format!("{}; the rig is halting the mount instead.", reply.message.trim_end_matches('.'));
+        }
+        self.recorder.entry(Kind::Alert, reply.message.clone())
     }
 
     /// Without a receipt an agent may only make the rig safer.

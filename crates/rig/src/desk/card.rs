@@ -7,7 +7,7 @@ use sky::{Local, Moment, Sky};
 use trust::{PlainText, Request, capitalized};
 use utoipa::ToSchema;
 
-use super::ledger::Subject;
+use super::agent_file::Subject;
 use super::{Agent, AgentId, whole_seconds};
 use crate::Settings;
 use crate::checks::{Clearance, Conditions, Route};

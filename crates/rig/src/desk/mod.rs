@@ -1,6 +1,7 @@
 //! The desk takes calls from agents and the owner, applies the dial, and keeps the requests.
 
 mod activity;
+mod agent_file;
 mod agents;
 mod approvals;
 mod calls;
@@ -15,11 +16,12 @@ use std::time::Duration;
 use devices::Clock;
 
 pub use activity::Activity;
+pub(crate) use agent_file::AgentFile;
+pub use agent_file::{Agent, AgentId, AgentMemory};
 pub use agents::{AgentError, AgentView, GrantChange, NewAgent};
 pub use approvals::AnswerError;
 pub use card::{Card, Fact};
-pub use ledger::{Agent, AgentId, AgentMemory};
-pub(crate) use ledger::{AgentFile, Ledger};
+pub(crate) use ledger::Ledger;
 pub use owner::OwnerAction;
 pub use reply::{Answer, Reply, Status};
 

@@ -85,7 +85,7 @@ impl Rig {
         let because = "the owner pressed Halt";
         self.keeper.halt(because);
         let mut ledger = self.ledger.lock();
-        ledger.halted = true;
+        (ledger.halted, ledger.halts) = (true, ledger.halts + 1);
         ledger.running().for_each(|operation| operation.halt(because));
         // An agent may have been admitted between the first halt and the latch.
         if ledger.running().any(|operation| operation.action.movement().is_some()) {
@@ -146,8 +146,15 @@ impl Rig {
     }
 
     async fn start_for_owner(self: Arc<Self>, action: &Action, reason: Option<&PlainText>) -> Reply {
+        let halts = self.ledger.lock().halts;
+        if *action == Action::Park {
+            self.end_centering();
+        }
         self.keeper.settled().await;
-        let reserved = self.reserve(&mut self.ledger.lock(), &Actor::Owner, action);
+        let reserved = {
+            let mut ledger = self.ledger.lock();
+            ledger.check_no_halt_since(halts).and_then(|()| self.reserve(&mut ledger, &Actor::Owner, action))
+        };
         match reserved {
             Ok(Some(ticket)) => {
                 // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
@@ -162,6 +169,15 @@ impl Rig {
         }
     }
 
+    /// So that the owner's park never waits on a camera.
+    fn end_centering(&self) {
+        let because = "the owner is parking the mount";
+        for slew in self.ledger.lock().running().filter(|operation| operation.is_centering()) {
+            slew.halt(because);
+            self.keeper.halt(because);
+        }
+    }
+
     fn refuse_owner(
         &self,
         action: Option<&Action>,
@@ -169,8 +185,9 @@ impl Rig {
         refusal: &Refusal,
         reason: Option<&PlainText>,
     ) -> Reply {
-        let reply = Reply::refused(refusal, "The rig", wish);
-        self.recorder.write(self.refusal_entry(action, refusal, &reply).by(&Actor::Owner).because(reason));
+        let mut reply = Reply::refused(refusal, "The rig", wish);
+        self.recorder
+            .write(self.refusal_entry(action, refusal, &mut reply).by(&Actor::Owner).because(reason));
         reply
     }
 

@@ -37,6 +37,8 @@ pub struct FocusSample {
 #[derive(Clone)]
 pub(crate) struct AutofocusRun {
     pub operation: Arc<Operation>,
+    /// How often the mount had been reserved when the run began.
+    leases_granted: u64,
     pub start: Option<FocusSample>,
     pub samples: Vec<FocusSample>,
     pub curve: Option<Curve>,
@@ -52,8 +54,15 @@ impl FocusSample {
 impl Rig {
     /// Called as the operation is launched, so that a status read straight afterwards shows this run.
     pub(crate) fn open_autofocus_run(&self, operation: Arc<Operation>) {
-        *self.imaging.autofocus.lock() =
-            Some(AutofocusRun { operation, start: None, samples: Vec::new(), curve: None, check: None });
+        let leases_granted = self.keeper.leases_granted();
+        *self.imaging.autofocus.lock() = Some(AutofocusRun {
+            operation,
+            leases_granted,
+            start: None,
+            samples: Vec::new(),
+            curve: None,
+            check: None,
+        });
     }
 
     pub(crate) async fn autofocus(&self, operation: &Operation) -> Result<String, String> {
@@ -150,8 +159,11 @@ impl Rig {
         if frame.hfr.is_none() {
             frame = self.take_frame(operation, seconds, None).await?;
         }
-        if self.keeper.conditions().mount(&self.settings).is_ok_and(|mount| mount.state.slewing) {
-            return Err("the mount began to move".into());
+        let leases_at_start = self.imaging.autofocus.lock().as_ref().map(|run| run.leases_granted);
+        let is_slewing =
+            self.keeper.conditions().mount(&self.settings).is_ok_and(|mount| mount.state.slewing);
+        if is_slewing || leases_at_start != Some(self.keeper.leases_granted()) {
+            return Err("the mount was moved".into());
         }
         Ok(FocusSample::of(position, &frame))
     }

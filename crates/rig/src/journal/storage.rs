@@ -18,13 +18,17 @@ pub enum Change {
     AgentRevoked(AgentId),
     Mount(MountMemory),
     Halted(bool),
+    /// What each running operation is called, for after a crash.
+    Running(Vec<String>),
 }
 
 impl Change {
     pub(super) fn replaces(&self, earlier: &Self) -> bool {
         match (self, earlier) {
             (Self::AgentMemory(id, _), Self::AgentMemory(other, _)) => id == other,
-            (Self::Mount(_), Self::Mount(_)) | (Self::Halted(_), Self::Halted(_)) => true,
+            (Self::Mount(_), Self::Mount(_))
+            | (Self::Running(_), Self::Running(_))
+            | (Self::Halted(_), Self::Halted(_)) => true,
             _ => false,
         }
     }
@@ -37,6 +41,7 @@ pub struct Saved {
     pub agents: Vec<(Agent, AgentMemory)>,
     pub mount: MountMemory,
     pub halted: bool,
+    pub running: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,23 +1,27 @@
 //! The mount keeper. One task holds the driver; the rest of the rig gets this handle, through which
 //! a move can only be checked, reserved, performed under a lease, or halted.
 
+mod lease;
 mod moves;
 mod patrol;
 mod stop;
 mod task;
+mod tracking;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use devices::{Clock, Mount};
+use devices::Clock;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use trust::Refusal;
 
-use crate::checks::{self, Clearance, Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
+use crate::checks::{Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
 use crate::gear::{Instruments, read};
-use crate::journal::{Actor, Recorder};
-use crate::{AgentId, Change, Settings};
+use crate::journal::Recorder;
+use crate::{AgentId, Change, Gear, Settings};
+use lease::Holder;
+pub(crate) use lease::Lease;
 
 /// In real time, as it is a caller who waits.
 const SETTLING_PATIENCE: Duration = Duration::from_secs(10);
@@ -30,6 +34,8 @@ pub struct MountMemory {
     pub pier: PierBelief,
     /// What centering found, until the mount next moves.
     pub offset: Option<Offset>,
+    /// A halt has not reached the mount yet.
+    pub stop_owed: bool,
 }
 
 impl MountMemory {
@@ -82,37 +88,29 @@ impl State {
     }
 }
 
-struct Holder {
-    lease: u64,
-    actor: Actor,
-    movement: Move,
-    noun: String,
-    halted_because: Option<String>,
-}
-
 enum Job {
     Move { lease: u64, movement: Move, reply: oneshot::Sender<Result<(), Interruption>> },
     SetClock { reply: oneshot::Sender<Result<(), String>> },
     LookNow,
 }
 
-/// The right to move the mount, until it is dropped or halted.
-pub(crate) struct Lease {
-    keeper: Keeper,
-    id: u64,
-}
-
 impl Keeper {
+    /// Takes the mount out of `gear`.
     pub fn start(
-        mount: Option<Arc<dyn Mount>>,
+        gear: &mut Gear,
         memory: MountMemory,
         settings: Arc<Settings>,
-        instruments: Instruments,
         clock: Clock,
         recorder: Recorder,
     ) -> Self {
+        let instruments = gear.instruments();
         let (jobs, inbox) = mpsc::unbounded_channel();
-        let state = watch::Sender::new(State { memory, ..State::default() });
+        let state = watch::Sender::new(State {
+            memory,
+            stops_asked: memory.stop_owed.into(),
+            stop_owed: memory.stop_owed,
+            ..State::default()
+        });
         let keeper = Self(Arc::new(Shared {
             settings,
             instruments,
@@ -122,8 +120,8 @@ impl Keeper {
             jobs,
             halts: Notify::new(),
         }));
-        if let Some(mount) = mount {
-            tokio::spawn(task::Task::new(mount, keeper.clone()).run(inbox));
+        if let Some(mount) = gear.mount.take() {
+            tokio::spawn(task::Task::new(mount, gear.cover.clone(), keeper.clone()).run(inbox));
         }
         keeper
     }
@@ -132,39 +130,16 @@ impl Keeper {
         self.conditions_for(&self.0.state.borrow(), None)
     }
 
-    /// Checks the move and takes the mount in one step. There is no lease for a move already done.
-    pub fn reserve(
-        &self,
-        movement: Move,
-        actor: &Actor,
-        noun: String,
-    ) -> Result<(Clearance, Option<Lease>), Refusal> {
-        let mut result = Ok((Clearance::DoneAlready, None));
-        self.0.state.send_modify(|state| {
-            result = checks::check(movement, &self.conditions_for(state, None), &self.0.settings).map(
-                |clearance| {
-                    let lease = (clearance != Clearance::DoneAlready).then(|| {
-                        state.leases_granted += 1;
-                        let lease = state.leases_granted;
-                        state.holder = Some(Holder {
-                            lease,
-                            actor: actor.clone(),
-                            movement,
-                            noun,
-                            halted_because: None,
-                        });
-                        Lease { keeper: self.clone(), id: lease }
-                    });
-                    (clearance, lease)
-                },
-            );
-        });
-        result
-    }
-
     /// Stops all motion, tracking too. Returns at once; `because` is a clause.
     pub fn halt(&self, because: &str) {
         self.halt_if(because, |_| true);
+    }
+
+    /// As `halt`, unless the mount is seen to be still already. False if it is.
+    pub fn halt_unless_still(&self, because: &str) -> bool {
+        let is_still = self.sighting().is_ok_and(|mount| !mount.state.slewing && !mount.state.tracking);
+        self.halt_if(because, |_| !is_still);
+        !is_still
     }
 
     /// Halts a move that this agent began. A park is left to finish, as that is the safer place.
@@ -290,33 +265,5 @@ impl Keeper {
             }
             changed
         });
-    }
-
-    fn halted_because(&self, lease: u64) -> Option<String> {
-        self.0.state.borrow().holder.as_ref().filter(|holder| holder.lease == lease)?.halted_because.clone()
-    }
-}
-
-impl Lease {
-    /// For a move that is worth making only if the checks allow it.
-    pub fn would_clear(&self, movement: Move) -> bool {
-        let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(self.id));
-        checks::check(movement, &conditions, &self.keeper.0.settings).is_ok()
-    }
-
-    /// Checks the move afresh and makes it.
-    pub async fn perform(&self, movement: Move) -> Result<(), Interruption> {
-        let (reply, answer) = oneshot::channel();
-        let _ = self.keeper.0.jobs.send(Job::Move { lease: self.id, movement, reply });
-        answer.await.unwrap_or_else(|_| {
-            let because = self.keeper.halted_because(self.id);
-            Err(Interruption::Halted(because.unwrap_or_else(|| "the mount was stopped".into())))
-        })
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        self.keeper.0.state.send_modify(|state| drop(state.holder.take_if(|holder| holder.lease == self.id)));
     }
 }

@@ -8,7 +8,9 @@ use sky::{J2000, Sky};
 use super::Interruption;
 use super::task::Task;
 use crate::Kind;
-use crate::checks::{self, Clearance, Correction, Move, Route, Sighting, Whereabouts, tracking_breach};
+use crate::checks::{
+    self, Clearance, Correction, Drift, Move, PierBelief, Route, Sighting, Whereabouts, tracking_breach,
+};
 
 /// A mount may sit idle this long after a command, or between two legs of a move.
 const IDLE_GRACE: Duration = Duration::from_secs(10);
@@ -26,13 +28,14 @@ impl Task {
             return Err(Interruption::Halted(because));
         }
         let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(lease));
-        let settings = &self.keeper.0.settings;
+        let settings = &self.keeper.0.settings.clone();
         let refused = |refusal: trust::Refusal| Interruption::Failed(refusal.to_string());
         if checks::check(movement, &conditions, settings).map_err(refused)? == Clearance::DoneAlready {
             return Ok(());
         }
         let mount = conditions.mount(settings).map_err(refused)?;
-        self.halt_reminders = None;
+        (self.halt_reminders, self.out_of_remedies) = (None, false);
+        self.look_afresh();
         let result = match movement {
             Move::Slew(target) => self.slew(target, &mount).await,
             Move::Correct(correction) => self.correct(correction, &mount).await,
@@ -60,17 +63,10 @@ impl Task {
             miss if miss > ARRIVAL_DEGREES => Some(format!("the mount stopped {miss:.1}° from the target")),
             _ => (!mount.state.tracking).then(|| "the mount arrived but is not tracking".into()),
         };
-        // A mount that never stops saying "slewing" is tracking all the same.
-        let breach = |mount: &Sighting| {
-            let arrived = miss(mount) <= ARRIVAL_DEGREES && mount.at.elapsed > now.elapsed + IDLE_GRACE;
-            let breach = tracking_breach(mount, false, pier.after_other_motion(), settings);
-            breach
-                .filter(|breach| arrived && matches!(breach, checks::Breach::Boundary(_)))
-                .map(|breach| breach.to_string())
-        };
-        let arrived = self.wait_for_rest(limit, doubt, breach).await?;
+        let side = |mount: &Sighting| pier.after_slew(place.hour_angle_hours(), mount);
+        let arrived = self.wait_for_rest(limit, doubt, side).await?;
 
-        let after = pier.after_slew(place.hour_angle_hours(), &arrived);
+        let after = side(&arrived);
         self.keeper.remember(|memory| memory.pier = after);
         if after.unreliable && !pier.unreliable {
             let text = "The mount reports a pier side that it cannot be on. The rig will judge the side from its own slews.";
@@ -98,7 +94,8 @@ impl Task {
         let doubt = |mount: &Sighting| {
             (!mount.state.at_home).then(|| "the mount stopped without finding home".into())
         };
-        self.wait_for_rest(time_allowed(LONGEST_TRAVEL_DEGREES), doubt, |_| None).await?;
+        self.wait_for_rest(time_allowed(LONGEST_TRAVEL_DEGREES), doubt, |_| self.keeper.memory().pier)
+            .await?;
         if from.state.homing == Homing::BySensors && self.keeper.memory().position_unknown {
             self.keeper.remember(|memory| memory.position_unknown = false);
             self.write(Kind::Rig, "The mount found its home sensors, so its position is known again.".into());
@@ -111,7 +108,8 @@ impl Task {
         let limit = time_allowed(route.map_or(LONGEST_TRAVEL_DEGREES, |route| route.travel_degrees()));
         self.set_off(Whereabouts::Moving);
         self.send(MountCommand::Park).await?;
-        let parked = self.wait_for_rest(limit, Sighting::doubt_about_park, |_| None).await;
+        let parked =
+            self.wait_for_rest(limit, Sighting::doubt_about_park, |_| self.keeper.memory().pier).await;
         parked.map(drop).map_err(|cause| format!("the park is not confirmed, as {cause}"))
     }
 
@@ -136,13 +134,16 @@ impl Task {
         &self,
         limit: Duration,
         doubt: impl Fn(&Sighting) -> Option<String>,
-        danger: impl Fn(&Sighting) -> Option<String>,
+        side: impl Fn(&Sighting) -> PierBelief,
     ) -> Result<Sighting, String> {
-        let (mut last_moving, mut good_since) = (None, None);
+        let (mut last_moving, mut good_since, mut drift) = (None, None, Drift::default());
         let rested = self.watch(limit, |mount, waited| {
             if mount.state.slewing {
                 (last_moving, good_since) = (Some(waited), None);
-                return danger(mount).map(Err);
+                // A mount that never stops saying "slewing" may be tracking all the same.
+                drift.observe(mount).filter(|&follows_sky| follows_sky)?;
+                let breach = tracking_breach(mount, false, side(mount), &self.keeper.0.settings)?;
+                return Some(Err(breach.to_string()));
             }
             let Some(doubt) = doubt(mount) else {
                 let steady = if last_moving.is_some() { STEADY_TIME } else { START_GRACE };

@@ -1,5 +1,5 @@
 //! What the keeper does each second, unasked: greet a mount that has connected, note where it is,
-//! and keep it from tracking into a limit.
+//! and look to its limits.
 
 use std::mem::discriminant;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use devices::MountCommand;
 use sky::Moment;
 
 use super::task::Task;
-use crate::checks::{Drift, Sighting, Whereabouts, tracking_breach};
+use crate::checks::{Sighting, Whereabouts, has_jumped};
 use crate::{Entry, Kind};
 
 /// Time for drivers to connect before their silence is worth an alert.
@@ -32,6 +32,9 @@ impl Task {
                 Ok(introduced) => mount = introduced,
                 Err(_) => return,
             }
+        }
+        if self.last_sighting.replace(mount.clone()).is_some_and(|before| has_jumped(&before, &mount)) {
+            self.lose_position("reports a new place that it did not slew to, as after a brief loss of power");
         }
         self.note_whereabouts(&mount);
         self.keep_limits(&mount).await;
@@ -67,7 +70,7 @@ impl Task {
     }
 
     fn forget_introduction(&mut self) {
-        self.drift = Drift::default();
+        self.look_afresh();
         self.keeper.0.state.send_if_modified(|state| state.introduced_link.take().is_some());
     }
 
@@ -87,38 +90,49 @@ impl Task {
         self.forget_introduction();
         self.vouch_for_unbroken_move(found);
         let site = self.keeper.0.settings.site;
-        let commands = [
-            found.state.site.map(|_| MountCommand::SetSite(site)),
-            // A clock that ticks may be better than ours, so it is only compared.
-            found.state.clock.is_none().then(|| MountCommand::SetClock(self.keeper.0.clock.now().utc)),
-        ];
-        for command in commands.into_iter().flatten() {
-            if let Err(cause) = self.send(command).await {
-                tracing::warn!("{command:?}: {cause}");
-            }
+        let mut mount =
+            self.tell_and_read_back(found.state.site.map(|_| MountCommand::SetSite(site))).await?;
+        // A clock that ticks may be better than ours, so it is only compared.
+        if mount.state.clock.is_none() && mount.state.sidereal_hours.is_none() {
+            mount =
+                self.tell_and_read_back(Some(MountCommand::SetClock(self.keeper.0.clock.now().utc))).await?;
         }
-        // The first reading with the new site may still hold a position worked out for the old one.
-        let mut readings = 0;
-        let read_back = self.watch(2 * READ_BACK_LIMIT, |mount, waited| {
-            readings += u32::from(mount.holds_site(site) || waited >= READ_BACK_LIMIT);
-            (readings >= 2).then(|| Ok(mount.clone()))
-        });
-        let mount = read_back.await?;
-
-        let memory = self.keeper.memory();
-        if !memory.position_unknown && memory.whereabouts.is_some_and(|left| !left.explains(&mount)) {
-            self.keeper.remember(|memory| {
-                memory.position_unknown = true;
-                memory.forget_last_slew();
-            });
-            let text = "The mount came back somewhere it should not be, so its position is unknown. It will not slew or park until it is homed on sensors or the owner confirms its position.";
-            self.write(Kind::Alert, text.into());
+        if self.keeper.memory().whereabouts.is_some_and(|left| !left.explains(&mount)) {
+            self.lose_position("came back somewhere it should not be");
         }
         self.keeper.0.state.send_modify(|state| state.introduced_link = Some(mount.state.link));
         if std::mem::take(&mut self.reported_silent) {
             self.write_sparingly("answers", Kind::Rig, "The mount answers again.".into());
         }
         Ok(mount)
+    }
+
+    async fn tell_and_read_back(&self, setting: Option<MountCommand>) -> Result<Sighting, String> {
+        if let Some(command) = setting
+            && let Err(cause) = self.send(command).await
+        {
+            tracing::warn!("{command:?}: {cause}");
+        }
+        // The first reading after a setting may still hold a position worked out without it.
+        let mut readings = 0;
+        let read_back = self.watch(2 * READ_BACK_LIMIT, |mount, waited| {
+            readings += u32::from(mount.holds_site(self.keeper.0.settings.site) || waited >= READ_BACK_LIMIT);
+            (readings >= 2).then(|| Ok(mount.clone()))
+        });
+        read_back.await
+    }
+
+    fn lose_position(&self, how: &str) {
+        if self.keeper.memory().position_unknown {
+            return;
+        }
+        self.keeper.remember(|memory| {
+            memory.position_unknown = true;
+            memory.forget_last_slew();
+        });
+        let sequel =
+            "It will not slew or park until it is homed on sensors or the owner confirms its position.";
+        self.write(Kind::Alert, format!("The mount {how}, so its position is unknown. {sequel}"));
     }
 
     /// Saved only when the last note no longer fits, to spare a memory card a write each second.
@@ -142,31 +156,5 @@ impl Task {
                 memory.forget_last_slew();
             }
         });
-    }
-
-    async fn keep_limits(&mut self, mount: &Sighting) {
-        let follows_sky = self.drift.observe(mount);
-        if let Some(follows_sky) = follows_sky {
-            self.follow_up_halt(follows_sky).await;
-        }
-        if follows_sky == Some(false) || mount.state.parked {
-            self.parked_as_last_resort = false;
-        }
-        if mount.state.slewing || !(mount.state.tracking || follows_sky == Some(true)) {
-            return;
-        }
-        let memory = self.keeper.memory();
-        let breach = |mount: &Sighting| {
-            tracking_breach(mount, memory.position_unknown, memory.pier, &self.keeper.0.settings)
-        };
-        // After centering the limits hold both for where the mount says it points and for where it does.
-        let corrected =
-            || breach(&Sighting { place: memory.offset?.applied_to(mount.place), ..mount.clone() });
-        if let Some(breach) = breach(mount).or_else(corrected) {
-            self.keeper.0.state.send_modify(|state| state.stopping_at_limit = true);
-            self.stop_tracking(breach).await;
-            self.drift = Drift::default();
-            self.keeper.0.state.send_modify(|state| state.stopping_at_limit = false);
-        }
     }
 }

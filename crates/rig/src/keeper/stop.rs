@@ -7,7 +7,6 @@ use sky::Local;
 
 use super::task::Task;
 use crate::Kind;
-use crate::checks::{self, Breach, Drift, Move};
 
 /// A stop is safe to repeat, and some mounts take up tracking again as an aborted slew ends.
 const STOP_ROUNDS: usize = 8;
@@ -16,8 +15,6 @@ const STOP_ROUND_LIMIT: Duration = Duration::from_millis(1500);
 const STILL_TIME: Duration = Duration::from_millis(1500);
 const HALT_REMINDERS: u32 = 2;
 const STILL_DEGREES: f64 = 0.02;
-/// Two of these fit within the look-ahead of the tracking limits.
-const TRACKING_STOP_LIMIT: Duration = Duration::from_secs(20);
 
 impl Task {
     pub async fn stop_if_asked(&mut self) {
@@ -35,8 +32,10 @@ impl Task {
             self.vouch_for_unbroken_move(&mount);
         }
         let stopped = self.come_to_rest().await;
-        (self.drift, self.halt_reminders) = (Drift::default(), Some(0));
+        self.look_afresh();
+        self.halt_reminders = Some(0);
         let out_of_reach = stopped.is_err() && self.keeper.sighting().is_err();
+        self.keeper.remember(|memory| memory.stop_owed = out_of_reach);
         self.keeper.0.state.send_modify(|state| match out_of_reach {
             true => state.stop_owed = state.stops_asked == asked,
             false => state.stops_made = asked,
@@ -73,7 +72,8 @@ impl Task {
         match self.halt_reminders.take() {
             Some(sent) if follows_sky && sent < HALT_REMINDERS => {
                 self.send_stops().await;
-                (self.drift, self.halt_reminders) = (Drift::default(), Some(sent + 1));
+                self.look_afresh();
+                self.halt_reminders = Some(sent + 1);
             }
             Some(_) if follows_sky => {
                 self.write(
@@ -86,56 +86,11 @@ impl Task {
     }
 
     /// Either may be rejected by a mount that is already still, so only readings are believed.
-    async fn send_stops(&self) {
+    pub async fn send_stops(&self) {
         for command in [MountCommand::Abort, MountCommand::StopTracking] {
             if let Err(cause) = self.send(command).await {
                 tracing::debug!("{command:?}: {cause}");
             }
         }
-    }
-
-    /// Tracking off, then abort, then park, each only if the last left the mount following the sky.
-    pub async fn stop_tracking(&mut self, breach: Breach) {
-        if !self.parked_as_last_resort {
-            self.write(Kind::Alert, format!("The rig is stopping tracking: {breach}."));
-        }
-        if self.send(MountCommand::StopTracking).await.is_ok() && self.has_stopped_tracking().await {
-            return;
-        }
-        self.send_stops().await;
-        if self.has_stopped_tracking().await {
-            return;
-        }
-        let outcome = match self.park_as_last_resort().await {
-            Ok(()) => "so the rig parked it.".into(),
-            Err(cause) => format!("and could not be parked: {cause}. Cut its power now."),
-        };
-        self.write_sparingly(
-            "will not stop",
-            Kind::Alert,
-            format!("The mount would not stop tracking, {outcome}"),
-        );
-    }
-
-    async fn has_stopped_tracking(&self) -> bool {
-        let mut drift = Drift::default();
-        let verdict = self.watch(TRACKING_STOP_LIMIT, |mount, _| {
-            if mount.state.parked { Some(Ok(false)) } else { drift.observe(mount).map(Ok) }
-        });
-        verdict.await == Ok(false)
-    }
-
-    async fn park_as_last_resort(&mut self) -> Result<(), String> {
-        if std::mem::replace(&mut self.parked_as_last_resort, true) {
-            return Err("a park was tried already".into());
-        }
-        let settings = &self.keeper.0.settings;
-        let conditions = checks::Conditions { busy: None, ..self.keeper.conditions() };
-        let mount = checks::check(Move::Park, &conditions, settings).and_then(|_| conditions.mount(settings));
-        let parked = self.park(&mount.map_err(|refusal| refusal.to_string())?).await;
-        if parked.is_err() {
-            self.send_stops().await;
-        }
-        parked
     }
 }

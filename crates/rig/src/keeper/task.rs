@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use devices::{Mount, MountCommand};
+use devices::{Cover, Mount, MountCommand};
 use sky::Moment;
 use tokio::sync::mpsc;
 use trust::{Repeats, spoken};
@@ -22,13 +22,17 @@ const LATE_LOOKS: u32 = 3;
 
 pub(super) struct Task {
     driver: Arc<dyn Mount>,
+    /// For the one park that the keeper makes by itself.
+    pub cover: Option<Arc<dyn Cover>>,
     pub keeper: Keeper,
     pub last_patrol: Moment,
     /// The owner has been told that the mount does not answer.
     pub reported_silent: bool,
     pub drift: Drift,
-    /// Parking was tried for a mount that would not stop tracking, and is not to be tried again.
-    pub parked_as_last_resort: bool,
+    /// From the last patrol, if the keeper has done nothing to the mount since.
+    pub last_sighting: Option<Sighting>,
+    /// Everything has been tried on a mount that will not stop tracking. Only stops are repeated.
+    pub out_of_remedies: bool,
     /// Stops sent again since the last halt, to a mount that only claimed to obey it. None once the
     /// mount is known to be still, or has been told to move.
     pub halt_reminders: Option<u32>,
@@ -36,14 +40,16 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(driver: Arc<dyn Mount>, keeper: Keeper) -> Self {
+    pub fn new(driver: Arc<dyn Mount>, cover: Option<Arc<dyn Cover>>, keeper: Keeper) -> Self {
         Self {
             driver,
+            cover,
             last_patrol: keeper.0.clock.now(),
             keeper,
             reported_silent: false,
             drift: Drift::default(),
-            parked_as_last_resort: false,
+            last_sighting: None,
+            out_of_remedies: false,
             halt_reminders: None,
             repeats: Repeats::default(),
         }
@@ -68,9 +74,17 @@ impl Task {
             Some(Job::Move { lease, movement, reply }) => {
                 drop(reply.send(self.perform(lease, movement).await))
             }
-            Some(Job::SetClock { reply }) => drop(reply.send(self.set_clock().await)),
+            Some(Job::SetClock { reply }) => {
+                self.look_afresh();
+                let _ = reply.send(self.set_clock().await);
+            }
             Some(Job::LookNow) | None => {}
         }
+    }
+
+    /// Earlier readings say nothing about a mount that has since been moved, stopped or set.
+    pub fn look_afresh(&mut self) {
+        (self.drift, self.last_sighting) = (Drift::default(), None);
     }
 
     pub async fn send(&self, command: MountCommand) -> Result<(), String> {

@@ -49,6 +49,10 @@ impl Action {
         matches!(self, Self::Autofocus | Self::MoveFocuser { .. })
     }
 
+    pub fn moves_optics(&self) -> bool {
+        matches!(self, Self::SetFilter { .. } | Self::MoveFocuser { .. })
+    }
+
     /// Whether `running` would be spoilt by this, or spoil it. The keeper rules on two moves of the mount,
     /// and nothing here stands in the way of a park.
     pub fn clashes_with(&self, running: &Self) -> bool {

@@ -6,6 +6,7 @@ mod procedures;
 mod resolve;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -21,7 +22,7 @@ use crate::desk::Ledger;
 use crate::gear::read;
 use crate::journal::Actor;
 use crate::keeper::{Interruption, Lease};
-use crate::{Kind, Rig};
+use crate::{Change, Kind, Rig};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +45,8 @@ pub(crate) struct Operation {
     pub action: Action,
     progress: watch::Sender<Progress>,
     halted_because: watch::Sender<Option<String>>,
+    /// A slew has arrived and is centering, so the wheel and the focuser have to keep still.
+    centering: AtomicBool,
 }
 
 impl Operation {
@@ -53,6 +56,10 @@ impl Operation {
 
     pub fn is_running(&self) -> bool {
         self.progress.borrow().state == Stage::Running
+    }
+
+    pub fn is_centering(&self) -> bool {
+        self.centering.load(Ordering::Relaxed)
     }
 
     /// Waits for the end, for at most `patience` of real time.
@@ -128,6 +135,7 @@ impl Rig {
             action: action.clone(),
             progress: watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() }),
             halted_because: watch::Sender::default(),
+            centering: AtomicBool::default(),
         });
         ledger.add_operation(operation.clone());
         Ok(Some(Ticket { operation, lease, cover_first: clearance == Clearance::CoverFirst }))
@@ -135,7 +143,10 @@ impl Rig {
 
     /// The checks on everything but the mount, which are the keeper's.
     pub(crate) fn check_gear(&self, ledger: &Ledger, action: &Action) -> Result<Clearance, Refusal> {
-        if let Some(other) = ledger.running().find(|other| action.clashes_with(&other.action)) {
+        let clashes = |other: &&Arc<Operation>| {
+            action.clashes_with(&other.action) || (action.moves_optics() && other.is_centering())
+        };
+        if let Some(other) = ledger.running().find(clashes) {
             return Err(Refusal::Busy(format!("the rig is busy with {}", other.action.noun())));
         }
         if action.uses_focuser() {
@@ -166,12 +177,19 @@ impl Rig {
         Ok(if done_already { Clearance::DoneAlready } else { Clearance::Go })
     }
 
+    fn note_running(&self) {
+        let ledger = self.ledger.lock();
+        self.recorder
+            .record([Change::Running(ledger.running().map(|operation| operation.action.noun()).collect())]);
+    }
+
     pub(crate) fn launch(self: &Arc<Self>, mut ticket: Ticket) -> Arc<Operation> {
         let (rig, operation) = (self.clone(), ticket.operation.clone());
         if operation.action == Action::Autofocus {
             self.open_autofocus_run(operation.clone());
         }
         tokio::spawn(async move {
+            rig.note_running();
             let result = rig.carry_out(&ticket).await;
             // The mount is freed first, so that a park never waits on a camera that has hung.
             ticket.lease = None;
@@ -196,7 +214,7 @@ impl Rig {
                 Actor::Owner => entry,
             });
             ticket.operation.end(stage, text);
-            rig.recorder.signal_change();
+            rig.note_running();
         });
         operation
     }

@@ -1,11 +1,12 @@
 //! What each action does, step by step.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use devices::{Device, Fault, Shutter, WheelState};
 use trust::{Refusal, spoken};
 
-use super::{Action, Centering, Ticket};
+use super::{Action, Centering, Operation, Ticket};
 use crate::gear::state_of;
 use crate::keeper::Interruption;
 use crate::{Kind, Rig};
@@ -59,6 +60,7 @@ impl Rig {
             return Ok(operation.action.finished());
         };
         operation.report(format!("The rig is centering {}.", to.label()));
+        operation.unless_halted(self.still_the_optics(operation)).await?;
         match self.center(operation, lease, to.position()).await {
             Ok(miss) => Ok(format!("{} It is centered to {miss:.0}″.", operation.action.finished())),
             Err(Interruption::Failed(cause)) => {
@@ -66,6 +68,20 @@ impl Rig {
             }
             Err(halted) => Err(halted),
         }
+    }
+
+    /// Lets a filter or focuser move that was made during the slew finish, and shuts out further ones.
+    async fn still_the_optics(&self, slew: &Operation) -> Result<(), String> {
+        let moves: Vec<_> = {
+            let ledger = self.ledger.lock();
+            slew.centering.store(true, Ordering::Relaxed);
+            ledger.running().filter(|other| other.action.moves_optics()).cloned().collect()
+        };
+        for other in moves {
+            // Each has a deadline of its own.
+            other.wait(Duration::MAX).await;
+        }
+        Ok(())
     }
 
     /// Stops what an interrupted action left going, and waits until it is seen to be still.

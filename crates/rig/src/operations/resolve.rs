@@ -32,7 +32,8 @@ impl Destination {
         let is_filler = |text: &Option<String>| {
             text.as_deref().is_none_or(|text| sky::parse_sexagesimal(text) == Some(0.0))
         };
-        if is_filler(&ra) && is_filler(&dec) {
+        let fillers = [&ra, &dec].into_iter().filter(|text| is_filler(text)).count();
+        if fillers == 2 || (fillers == 1 && named.is_err()) {
             return named.map(Self::Named);
         }
         let position = coordinates()?;

@@ -59,6 +59,7 @@ pub enum Trouble {
     NotAnswering,
     PositionUnknown,
     ParkNotConfirmed,
+    UnaskedMotion,
     MountClock,
     UnsafeWeather,
     Journal,
@@ -125,6 +126,12 @@ impl Rig {
                 add(Trouble::PositionUnknown, message);
             }
             Ok(mount) => {
+                if mount.state.slewing && conditions.busy.is_none() {
+                    add(
+                        Trouble::UnaskedMotion,
+                        "The mount reports a move that the rig did not command. Halt stops it.".into(),
+                    );
+                }
                 if let Err(refusal) = mount.check_clock(&self.settings) {
                     add(Trouble::MountClock, format!("Slews are refused: {refusal}."));
                 }

@@ -42,7 +42,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
 
 fn frame(frame: Option<&FrameView>) -> Markup {
     let take = html! {
-        .inline {
+        .stack.inline {
             label { "Exposure, seconds" input name="seconds" type="number" value="3" min="0.001" max="600" step="any" required; }
             button.primary { "Take a frame" }
         }
@@ -117,7 +117,7 @@ fn moves(position: i32, [lowest, highest]: [i32; 2]) -> Markup {
         }
     };
     let go_to = html! {
-        .inline {
+        .stack.inline {
             label { "Position, " (lowest) " to " (highest) input name="position" type="number" min=(lowest) max=(highest) required; }
             button { "Move" }
         }

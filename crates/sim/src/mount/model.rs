@@ -164,7 +164,7 @@ impl MountModel {
 
     pub fn feel(&mut self, fault: SimFault, on: bool, now: Duration) {
         match (fault, on) {
-            (SimFault::PowerLoss, true) => {
+            (SimFault::PowerLoss | SimFault::Brownout, true) => {
                 self.freeze(now);
                 self.hung = false;
                 if !self.parked {
@@ -176,7 +176,11 @@ impl MountModel {
             (SimFault::MountClock, _) => {
                 self.clock_error = SignedDuration::from_mins(if on { -4 } else { 0 })
             }
-            (SimFault::SlewHang, false) => self.hung = false,
+            (SimFault::SlewHang, _) => self.hung = on && self.is_truly_tracking(),
+            (SimFault::TracksWhileParked, true) if self.parked => {
+                self.motion = Motion::Tracking { from: self.true_axes(now), since: now };
+                self.hides_tracking = true;
+            }
             _ => {}
         }
     }

@@ -35,6 +35,7 @@ async fn the_rigs_state_comes_back_after_reopening() {
         Change::AgentRevoked(gone.id.clone()),
         Change::AgentMemory(gone.id, memory.clone()),
         Change::Mount(mount),
+        Change::Running(vec!["the park".into()]),
         Change::Halted(true),
     ];
     store.commit(changes).await.unwrap();
@@ -42,7 +43,10 @@ async fn the_rigs_state_comes_back_after_reopening() {
 
     let store = Store::open(folder.path()).unwrap();
     let agents = vec![(raised, memory), (last, AgentMemory::default())];
-    assert_eq!(store.load().unwrap(), Saved { agents, mount, halted: true });
+    assert_eq!(
+        store.load().unwrap(),
+        Saved { agents, mount, halted: true, running: vec!["the park".into()] }
+    );
     assert_eq!(store.journal(everything()).await.unwrap()[0].entry, entry("Entry 1"));
 }
 

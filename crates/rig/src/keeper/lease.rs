@@ -1,0 +1,87 @@
+//! Reserving the mount, and moving it under the reservation.
+
+use tokio::sync::oneshot;
+use trust::Refusal;
+
+use super::{Interruption, Job, Keeper};
+use crate::checks::{self, Clearance, Move};
+use crate::journal::Actor;
+
+pub(super) struct Holder {
+    pub lease: u64,
+    pub actor: Actor,
+    pub movement: Move,
+    pub noun: String,
+    pub halted_because: Option<String>,
+}
+
+/// The right to move the mount, until it is dropped or halted.
+pub(crate) struct Lease {
+    keeper: Keeper,
+    id: u64,
+}
+
+impl Keeper {
+    /// Checks the move and takes the mount in one step. There is no lease for a move already done.
+    pub fn reserve(
+        &self,
+        movement: Move,
+        actor: &Actor,
+        noun: String,
+    ) -> Result<(Clearance, Option<Lease>), Refusal> {
+        let mut result = Ok((Clearance::DoneAlready, None));
+        self.0.state.send_modify(|state| {
+            result = checks::check(movement, &self.conditions_for(state, None), &self.0.settings).map(
+                |clearance| {
+                    let lease = (clearance != Clearance::DoneAlready).then(|| {
+                        state.leases_granted += 1;
+                        let lease = state.leases_granted;
+                        state.holder = Some(Holder {
+                            lease,
+                            actor: actor.clone(),
+                            movement,
+                            noun,
+                            halted_because: None,
+                        });
+                        Lease { keeper: self.clone(), id: lease }
+                    });
+                    (clearance, lease)
+                },
+            );
+        });
+        result
+    }
+
+    /// Goes up whenever the mount is reserved, so that a move between two looks is not missed.
+    pub fn leases_granted(&self) -> u64 {
+        self.0.state.borrow().leases_granted
+    }
+
+    pub(super) fn halted_because(&self, lease: u64) -> Option<String> {
+        self.0.state.borrow().holder.as_ref().filter(|holder| holder.lease == lease)?.halted_because.clone()
+    }
+}
+
+impl Lease {
+    /// For a move that is worth making only if the checks allow it.
+    pub fn would_clear(&self, movement: Move) -> bool {
+        let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(self.id));
+        checks::check(movement, &conditions, &self.keeper.0.settings).is_ok()
+    }
+
+    /// Checks the move afresh and makes it.
+    pub async fn perform(&self, movement: Move) -> Result<(), Interruption> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.keeper.0.jobs.send(Job::Move { lease: self.id, movement, reply });
+        answer.await.unwrap_or_else(|_| {
+            let because = self.keeper.halted_because(self.id);
+            Err(Interruption::Halted(because.unwrap_or_else(|| "the mount was stopped".into())))
+        })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.keeper.0.state.send_modify(|state| drop(state.holder.take_if(|holder| holder.lease == self.id)));
+    }
+}
