@@ -1,7 +1,7 @@
 //! A picture from a camera, with what its header says.
 
-use std::fmt;
 use std::path::Path;
+use std::{fmt, io};
 
 use rayon::prelude::*;
 
@@ -107,6 +107,12 @@ impl Frame {
         }
         let sky = SkyLevel::of(shape.plane(&pixels, shape.planes / 2));
         Self { shape, pixels, header, units, sky }
+    }
+
+    /// Writes a plain 16-bit FITS file, in file order. Of the header, only the mosaic and the row order are
+    /// kept. Deeper data come out as they are held, and a colour frame's green to within one level.
+    pub fn write_fits(&self, out: impl io::Write) -> io::Result<()> {
+        fits::write(self, out)
     }
 
     pub fn width(&self) -> usize {

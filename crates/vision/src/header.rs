@@ -44,6 +44,13 @@ pub enum FrameKind {
     Bias,
 }
 
+impl RowOrder {
+    /// Where the sensor's top row is stored: last, only in a file that says so.
+    pub(crate) fn top_row(stated: Option<Self>, height: usize) -> usize {
+        if stated == Some(Self::BottomUp) { height - 1 } else { 0 }
+    }
+}
+
 impl Header {
     /// The scale that the optics give, in arcseconds per pixel.
     pub(crate) fn optical_scale(&self) -> Option<f64> {

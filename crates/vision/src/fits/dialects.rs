@@ -64,12 +64,12 @@ fn row_order(cards: &Cards) -> Option<RowOrder> {
     }
 }
 
-/// The pattern is named from the sensor's top row, which a file that says BOTTOM-UP stores last.
+/// The pattern is named from the sensor's top row.
 fn bayer(cards: &Cards, shape: Shape, row_order: Option<RowOrder>) -> Option<Bayer> {
     let pattern =
         ["BAYERPAT", "COLORTYP"].iter().find_map(|keyword| Bayer::from_name(cards.text(keyword)?))?;
     let offset = |keywords| cards.positive(keywords).map_or(0, |offset| offset as usize % 2);
-    let flip = if row_order == Some(RowOrder::BottomUp) { shape.height - 1 } else { 0 };
+    let flip = RowOrder::top_row(row_order, shape.height);
     Some(pattern.shifted(offset(&["XBAYROFF", "BAYOFFX"]), offset(&["YBAYROFF", "BAYOFFY"]) + flip))
 }
 

@@ -6,10 +6,12 @@ mod pixels;
 mod rescale;
 mod source;
 mod tiles;
+mod write;
 
 use cards::Cards;
 use pixels::{Encoding, Scaling};
 pub(crate) use source::{Bytes, Source};
+pub(crate) use write::write;
 
 use crate::frame::Shape;
 use crate::{Frame, FrameError};

@@ -98,3 +98,23 @@ fn an_image_in_an_extension_takes_its_facts_from_both_headers() {
     assert_eq!((frame.width(), frame.height()), (3, 2));
     assert_eq!((frame.header().filter.as_deref(), frame.header().exposure_seconds), (Some("Ha"), Some(4.0)));
 }
+
+#[test]
+fn a_written_frame_keeps_its_pixels_planes_mosaic_and_row_order() {
+    let (mosaic, colours) = (field(), [0.5, 1.0, 1.5].map(|gain| field().mosaic([gain; 4])));
+    for (planes, cards) in [
+        (vec![&mosaic], vec![]),
+        (vec![&mosaic], vec!["BAYERPAT='GRBG'", "ROWORDER='BOTTOM-UP'"]),
+        (vec![&mosaic], vec!["BAYERPAT='RGGB'", "XBAYROFF=1", "ROWORDER='TOP-DOWN'"]),
+        (colours.iter().collect(), vec![]),
+    ] {
+        let (frame, mut written) = (camera_frame(&planes, &cards), Vec::new());
+        frame.write_fits(&mut written).unwrap();
+        assert_eq!(written.len() % 2880, 0);
+        let levels = written[2880..].as_chunks().0.iter().map(|&bytes| u16::from_be_bytes(bytes) ^ 0x8000);
+        let mut pairs = levels.zip(planes.iter().flat_map(|plane| plane.pixels()));
+        assert!(pairs.all(|(level, drawn)| level.abs_diff(drawn) <= u16::from(planes.len() == 3)));
+        let read = Frame::from_fits(written).unwrap();
+        assert_eq!((read.header(), measure(&read)), (frame.header(), measure(&frame)));
+    }
+}
