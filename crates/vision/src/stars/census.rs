@@ -11,6 +11,7 @@ use super::claims::{Claims, Disc};
 use super::examine::{Candidate, Examiner};
 use super::moments::LEVEL_WITH;
 use super::peaks::{LEVELS, Peak, box_side};
+use super::pinpoints::pinpoints;
 use crate::{Frame, Star};
 
 /// The survey takes this many of the strongest objects, and as many again from all down the list.
@@ -21,6 +22,8 @@ const BOX_PER_HFR: f32 = 2.3;
 const STAR_SIZES: std::ops::Range<f64> = 0.45..2.5;
 /// The size of an object that stands out less than this means little.
 const MARGINAL_SNR: f64 = 8.0;
+/// Below this HFR, capping hot pixels takes enough from a star to hide a faint one.
+const PINPOINT_HFR: f32 = 0.85;
 /// Cameras with fewer than 16 bits stop a little short of the top.
 const FULL_SCALE: f32 = 64_000.0;
 
@@ -88,7 +91,7 @@ fn typical_hfr(frame: &Frame, peaks: &[Peak]) -> Option<f32> {
     middle.map(|found| found.star.hfr as f32)
 }
 
-/// The peaks of the level that suits `hfr`, and those of the next level up that it missed.
+/// The peaks of the level that suits `hfr`, and those of the next level up and the pinpoints that it missed.
 fn peaks_of_size(frame: &Frame, peaks: &[Peak], hfr: f32) -> Vec<Peak> {
     let level =
         (0..LEVELS - 1).find(|&level| box_side(level) > BOX_PER_HFR * hfr / 1.5).unwrap_or(LEVELS - 1);
@@ -102,6 +105,9 @@ fn peaks_of_size(frame: &Frame, peaks: &[Peak], hfr: f32) -> Vec<Peak> {
     };
     let mut chosen = unclaimed(level, box_side(level) / 2.0);
     chosen.extend(unclaimed(level + 1, box_side(level + 1)));
+    if hfr < PINPOINT_HFR && !frame.sky.is_patterned() {
+        chosen.extend(pinpoints(frame, hfr).iter().filter(|peak| claims.claim(disc_of(peak, box_side(0)))));
+    }
     chosen.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     chosen
 }

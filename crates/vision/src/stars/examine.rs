@@ -2,6 +2,8 @@
 
 use std::f32::consts::PI;
 
+use super::cross::steepness_among;
+use super::gaussian::refine;
 use super::growth::{Growth, aperture_for};
 use super::moments::{centroid, eccentricity, summit};
 use super::patch::{Patch, Point};
@@ -17,6 +19,7 @@ const DIFFUSE_FROM: f32 = 4.0;
 const LINE_ECCENTRICITY: f32 = 0.9;
 /// A fainter streak is more often the edge of something than a trailed star.
 const MIN_TRAIL_SNR: f32 = 25.0;
+/// Smaller stars get the aperture of this size.
 const SMALLEST_HFR: f32 = 1.0;
 const LARGEST_HFR: f32 = 120.0;
 
@@ -53,7 +56,7 @@ impl<'a> Examiner<'a> {
     /// Holds to the size of the frame's stars, which keeps close pairs apart. Only clipping makes a star
     /// much larger than that.
     pub fn of_size(&mut self, peak: &Peak, hfr: f32) -> Option<Candidate> {
-        let found = self.once(Point { x: peak.x, y: peak.y }, hfr)?;
+        let found = self.once(Point { x: peak.x, y: peak.y }, hfr, steepness_among(hfr))?;
         if found.flat_topped && found.star.hfr as f32 > 1.25 * hfr {
             return self.resizing(found.centre(), found.star.hfr as f32);
         }
@@ -62,7 +65,8 @@ impl<'a> Examiner<'a> {
 
     fn resizing(&mut self, mut centre: Point, mut hfr: f32) -> Option<Candidate> {
         for _ in 0..RESIZES {
-            let found = self.once(centre, hfr)?;
+            // The guess may be several times too large, and must not cost a sharp star its core.
+            let found = self.once(centre, hfr, steepness_among(hfr / 4.0))?;
             let measured = (found.star.hfr as f32).max(SMALLEST_HFR);
             if found.bounded && (0.7 * hfr..1.25 * hfr).contains(&measured) {
                 return Some(found);
@@ -72,12 +76,15 @@ impl<'a> Examiner<'a> {
         None
     }
 
-    fn once(&mut self, start: Point, expected_hfr: f32) -> Option<Candidate> {
+    fn once(&mut self, start: Point, expected_hfr: f32, core_steepness: f32) -> Option<Candidate> {
         let size = Some(expected_hfr.max(SMALLEST_HFR)).filter(|&size| size < LARGEST_HFR)?;
         let limit = 1.2 * aperture_for(size) + 1.0;
         let patterned = self.frame.sky.is_patterned();
         let steepest = if patterned || size < 2.5 { 8.0 } else { 4.0 };
         self.patch.load(self.frame, start, limit + 2.0, steepest)?;
+        if core_steepness > steepest {
+            self.patch.restore_sharp_stars(core_steepness);
+        }
         let Self { patch, growth, frame } = self;
 
         let mut centre = centroid(patch, start, (2.0 * size).max(if patterned { 4.0 } else { 2.5 }))?;
@@ -106,6 +113,10 @@ impl<'a> Examiner<'a> {
             // In the wider aperture, noise can cancel all of a faint star.
             let Some(measured) = growth.half_flux_radius(wider) else { break };
             (aperture, hfr) = (wider, measured);
+        }
+
+        if !drawn_off {
+            (centre, hfr) = refine(patch, centre, hfr);
         }
 
         let (eccentricity, snr) =

@@ -3,12 +3,15 @@
 mod band;
 mod census;
 mod claims;
+mod cross;
 mod examine;
+mod gaussian;
 mod growth;
 mod lanes;
 mod moments;
 mod patch;
 mod peaks;
+mod pinpoints;
 
 pub(crate) use peaks::Peaks;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use wide::f32x8;
 
+use super::cross::Cross;
 use super::lanes::{LANES, greater, lesser, total};
 use crate::Frame;
 use crate::bayer::site;
@@ -69,6 +70,27 @@ impl Patch {
         self.noise = (squares / count.max(1.0) - offset * offset).max(frame.sky.noise_floor.powi(2)).sqrt();
         subtract_sky_and_spikes(self, steepest);
         Some(())
+    }
+
+    /// Puts back what `load` took for hot pixels but are the cores and flanks of stars up to this steep.
+    pub fn restore_sharp_stars(&mut self, steepness: f32) {
+        let Self { width, noise, .. } = *self;
+        // `load` left the pixels here as they were, after one blank row.
+        let loaded = &self.scratch;
+        let beside = |at: usize| [[at - 1, at + 1], [at - width, at + width]];
+        let cross =
+            |at: usize| Cross { centre: loaded[at], axes: beside(at).map(|axis| axis.map(|at| loaded[at])) };
+        let is_core = |at: usize| cross(at).is_core(steepness, noise);
+        // The light beside a flank may be lost in the noise, so its core vouches for it.
+        let is_flank = |at: usize| {
+            cross(at).could_be_starlight(steepness, noise)
+                && beside(at).as_flattened().iter().any(|&core| loaded[core] > loaded[at] && is_core(core))
+        };
+        for at in 2 * width..self.values.len() {
+            if self.values[at - width] < loaded[at] && (is_core(at) || is_flank(at)) {
+                self.values[at - width] = loaded[at];
+            }
+        }
     }
 
     /// Leaves in `scratch` up to about `per_side` pairs of pixels from each side, of those that are wanted.
@@ -179,7 +201,8 @@ vectorized! {
         for (at, value) in patch.values.iter_mut().enumerate() {
             let support = lesser(greater(left[at], right[at]), greater(above[at], below[at]));
             let is_hot = centre[at] > 5.0 * noise + steepest * greater(support - noise, 0.0);
-            *value = greater(if is_hot { support } else { centre[at] }, -4.0 * noise);
+            let darker_mean = 0.5 * lesser(left[at] + right[at], above[at] + below[at]);
+            *value = greater(if is_hot { darker_mean } else { centre[at] }, -4.0 * noise);
         }
     }
 }

@@ -9,3 +9,4 @@ mod headers;
 mod previews;
 mod shared;
 mod stars;
+mod undersampled;
