@@ -13,6 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -23,14 +24,17 @@ from bench.serving.load import Subject, Throughput
 from bench.serving.survey import SIM_OPTIONS, Survey
 from bench.serving.usage import megabytes
 from bench.serving.wire import REVISIONS
-from peers.harness.daemon import serve
+from peers.harness.daemon import Daemon, serve
 
+# Over the SDK as its tutorial sets it up, and over the fastest that it can be made to go.
 LEAST_SPEEDUP = 10
+LEAST_SPEEDUP_OVER_TUNED = 2
 LONGEST_START_MS = 100
 LARGEST_IDLE_MB = 30
 
 STARTS = 11
 IDLE_SECONDS = 2
+FRAMES = 5
 CLAIM = "POST /api/claim"
 
 
@@ -85,7 +89,7 @@ def report_starts(seconds: dict[str, list[float]]) -> list[Verdict]:
 
 def compare_calls(
     subjects: list[Subject], revision: str, rounds: int, seconds: int
-) -> Verdict:
+) -> list[Verdict]:
     """The first subject is the daemon. All take turns, so that drift falls on each alike."""
     for subject in subjects:
         load.measure(subject, revision, seconds=1)
@@ -113,16 +117,21 @@ def compare_calls(
             for subject, (rate, p50, p99, cpu) in zip(subjects, results, strict=True)
         ),
     )
-    speedup = ours / max(theirs.calls_per_second for theirs in results[1:])
-    target = f"{LEAST_SPEEDUP}× the fastest Python server in {revision}"
-    return Verdict(target, f"{speedup:.1f}×", speedup >= LEAST_SPEEDUP)
+    usual, *tuned = (theirs.calls_per_second for theirs in results[1:])
+    return [
+        Verdict(f"{least}× the {peer} in {revision}", f"{lead:.1f}×", lead >= least)
+        for least, peer, lead in [
+            (LEAST_SPEEDUP, "Python SDK", ours / usual),
+            (LEAST_SPEEDUP_OVER_TUNED, "tuned Python SDK", ours / max(tuned)),
+        ]
+    ]
 
 
 def report_memory(subjects: list[Subject]) -> Verdict:
     time.sleep(IDLE_SECONDS)
     idle = [megabytes(subject.pid) for subject in subjects]
     print_table(
-        "Resident memory after the claim, a sign-in and the load",
+        "Resident memory after the claim, a sign-in, some frames and the load",
         ["Server", "Idle MB", "Peak MB"],
         (
             [subject.name, f"{now:.1f}", f"{megabytes(subject.pid, 'VmHWM'):.1f}"]
@@ -131,6 +140,13 @@ def report_memory(subjects: list[Subject]) -> Verdict:
     )
     target = f"Idle under {LARGEST_IDLE_MB} MB"
     return Verdict(target, f"{idle[0]:.1f} MB", idle[0] < LARGEST_IDLE_MB)
+
+
+def take_frames(daemon: Daemon) -> None:
+    """So that the idle memory is that of a rig which has done some work."""
+    for _ in range(FRAMES):
+        daemon.api("POST", "/api/actions/take_frame", {"seconds": 0.1})
+        daemon.wait_until_idle()
 
 
 def run_side_by_side(scratch: Path, rounds: int, seconds: int) -> list[Verdict]:
@@ -148,8 +164,9 @@ def run_side_by_side(scratch: Path, rounds: int, seconds: int) -> list[Verdict]:
         )
         theirs = map(servers.enter_context, map(python_sdk.serve, python_sdk.SETUPS))
         subjects = [ours, *theirs]
+        take_frames(daemon)
         calls = [compare_calls(subjects, one, rounds, seconds) for one in REVISIONS]
-        return [*calls, report_memory(subjects)]
+        return [*chain(*calls), report_memory(subjects)]
 
 
 def run_survey(scratch: Path, claim_seconds: list[float]) -> Verdict:

@@ -57,6 +57,8 @@ class Survey:
         self._api("PATCH", "/api/agents/{id}", {"trust": "ask"}, agent["id"])
         caller = McpCaller(STATELESS_REVISION, agent["key"])
         self._tool(caller, "set_filter", filter="RG"[number % 2])
+        self._tool(caller, "run_autofocus")
+        self._daemon.wait_until_idle()
         moves: list[tuple[str, dict[str, object], str]] = [
             ("unpark", {}, "approve"),
             ("slew_to_target", {"target": TARGETS[number % 2]}, "approve"),

@@ -1,13 +1,14 @@
 //! Builds the gear that the rig is given: real drivers, or the simulator.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use clap::Args;
 use devices::Clock;
 use drivers::indi;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
-use rig::{Gear, Settings};
+use rig::{Gear, PixelDarkroom, Settings};
 use sim::{Sensor, Simulator};
 use sky::{Night, Site};
 
@@ -73,6 +74,7 @@ pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> Gear {
             entry.as_ref().map(|entry| (client(entry.driver, &entry.address), entry.device.as_str()))
         });
     Gear {
+        darkroom: Some(Arc::new(PixelDarkroom { external: config.solver.clone() })),
         mount,
         camera: camera.map(|(client, device)| client.camera(device, settings.optics.focal_length_mm)),
         focuser: focuser.map(|(client, device)| client.focuser(device)),

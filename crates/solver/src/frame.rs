@@ -1,8 +1,15 @@
 //! Solves a frame by every means that the owner has.
 
+use std::time::Duration;
+
 use vision::Frame;
 
 use crate::{External, Fits, Hints, ShouldStop, Solution, Star, Unsolved, solve};
+
+/// The time to allow: a failure is known within five seconds, unless an external solver gets its turn.
+pub fn usual_time_limit(external: Option<&External>) -> Duration {
+    Duration::from_millis(if external.is_some() { 60_000 } else { 4500 })
+}
 
 /// Solves on the bundled catalogue and, failing that, with the external solver, which needs the frame's file.
 ///

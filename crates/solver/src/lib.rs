@@ -20,7 +20,7 @@ mod unsolved;
 
 pub use external::{External, Fits, Program};
 pub use field::{MOST_STARS, Star};
-pub use frame::solve_frame;
+pub use frame::{solve_frame, usual_time_limit};
 pub use hints::Hints;
 pub use search::solve;
 pub use solution::{Parity, Solution};

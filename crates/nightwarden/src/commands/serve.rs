@@ -57,6 +57,7 @@ impl Serve {
             // The MCP library logs a client that hangs up, or sends nonsense, as an error of ours.
             .with(Targets::new().with_default(LevelFilter::WARN).with_target("rmcp", LevelFilter::OFF))
             .init();
+        return_large_blocks_to_the_system();
         let runtime = tokio::runtime::Runtime::new()?;
         let served = runtime.block_on(self.serve(config));
         // A write stuck on a dead disk must not keep the process alive.
@@ -103,6 +104,16 @@ impl Serve {
         };
         rig.shut_down().await.context("the last journal entries could not be written")?;
         Ok(served?)
+    }
+}
+
+/// Left alone, glibc learns from the first frame to keep frame-sized blocks, once for each thread.
+fn return_large_blocks_to_the_system() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "only the C library can set its own allocator's threshold")]
+    // SAFETY: `mallopt` takes two integers, and no other thread has been started yet.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
     }
 }
 

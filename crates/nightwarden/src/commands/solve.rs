@@ -11,10 +11,6 @@ use sky::J2000;
 use solver::{External, Fits, Hints, Parity, Program, Solution, Unsolved};
 use vision::Frame;
 
-/// Counted from the start, so that a failure is known within five seconds.
-const SECONDS: f64 = 4.5;
-const SECONDS_WITH_EXTERNAL: f64 = 60.0;
-
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Solve {
@@ -55,8 +51,7 @@ pub struct Solve {
 impl Solve {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let should_stop = timer(self.seconds());
-        let frame =
-            Frame::open(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
+        let frame = Frame::map(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
         let hints = self.hints(Hints::from_header(frame.header()))?;
         let stars = vision::brightest_stars(&frame, solver::MOST_STARS);
         let external = self.external();
@@ -72,7 +67,7 @@ impl Solve {
     }
 
     fn seconds(&self) -> f64 {
-        self.timeout_seconds.unwrap_or(if self.external.is_some() { SECONDS_WITH_EXTERNAL } else { SECONDS })
+        self.timeout_seconds.unwrap_or(solver::usual_time_limit(self.external().as_ref()).as_secs_f64())
     }
 
     fn hints(&self, header: Hints) -> anyhow::Result<Hints> {

@@ -29,6 +29,7 @@ pub struct Config {
     limits: Limits,
     centering: CenteringSettings,
     autofocus: AutofocusSettings,
+    pub solver: Option<solver::External>,
     pub listen: Option<SocketAddr>,
     pub host_names: Vec<HostName>,
     pub mount: Option<MountConfig>,

@@ -1,15 +1,12 @@
 //! The port behind which all pixel work sits, so that none of it runs on the runtime's threads.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use devices::{Clock, Image};
 use sky::J2000;
-use solver::Hints;
-
-/// In real time: a processor is no faster for the rig's clock being sped up.
-const SOLVE_LIMIT: Duration = Duration::from_secs(10);
+use solver::{External, Fits, Hints, ShouldStop};
+use vision::{Frame, Star};
 
 /// All that is kept of a frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,7 +36,10 @@ pub trait Darkroom: Send + Sync {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct PixelDarkroom {}
+pub struct PixelDarkroom {
+    /// For frames that the bundled catalogue cannot solve.
+    pub external: Option<External>,
+}
 
 #[async_trait]
 impl Darkroom for PixelDarkroom {
@@ -59,26 +59,11 @@ impl PixelDarkroom {
         &self,
         image: Image,
         hints: Option<Hints>,
-        abandoned: solver::ShouldStop,
+        abandoned: ShouldStop,
     ) -> Result<Developed, String> {
         let frame = image.decode().map_err(|error| format!("the camera's frame cannot be read ({error})"))?;
         let (measurement, preview) = vision::measure_and_preview(&frame);
-        let solution = hints.map(|hints| {
-            let hints = Hints { scale: hints.scale.or(frame.header().scale_arcsec_per_px), ..hints };
-            let clock = Clock::system();
-            let should_stop = || abandoned() || clock.now().elapsed >= SOLVE_LIMIT;
-            let stars: Vec<_> = measurement
-                .stars
-                .iter()
-                .map(|star| solver::Star { x: star.x, y: star.y, flux: star.flux })
-                .collect();
-            let solution = solver::solve(&stars, frame.width(), frame.height(), &hints, &should_stop);
-            solution.map_err(|unsolved| unsolved.to_string()).map(|solution| Solved {
-                center: solution.center,
-                arcseconds_per_pixel: solution.scale,
-                rotation_degrees: solution.rotation_degrees,
-            })
-        });
+        let solution = hints.map(|hints| self.solve(&frame, &measurement.stars, hints, abandoned));
         Ok(Developed {
             width: frame.width(),
             height: frame.height(),
@@ -88,6 +73,31 @@ impl PixelDarkroom {
             background: measurement.background,
             jpeg: preview.ok().map(|preview| preview.jpeg.into()),
             solution,
+        })
+    }
+
+    fn solve(
+        &self,
+        frame: &Frame,
+        stars: &[Star],
+        hints: Hints,
+        abandoned: ShouldStop,
+    ) -> Result<Solved, String> {
+        let hints = Hints { scale: hints.scale.or(frame.header().scale_arcsec_per_px), ..hints };
+        // In real time: a processor is no faster for the rig's clock being sped up.
+        let (clock, limit) = (Clock::system(), solver::usual_time_limit(self.external.as_ref()));
+        let should_stop = || abandoned() || clock.now().elapsed >= limit;
+        let mut fits = Vec::new();
+        if self.external.is_some() {
+            frame.write_fits(&mut fits).map_err(|error| error.to_string())?;
+        }
+        let fallback = self.external.as_ref().map(|external| (external, Fits::Bytes(&fits)));
+        let solution = solver::solve_frame(frame, stars, &hints, fallback, &should_stop)
+            .map_err(|unsolved| unsolved.to_string())?;
+        Ok(Solved {
+            center: solution.center,
+            arcseconds_per_pixel: solution.scale,
+            rotation_degrees: solution.rotation_degrees,
         })
     }
 }

@@ -62,7 +62,11 @@ impl Rig {
         operation.report(format!("The rig is centering {}.", to.label()));
         operation.unless_halted(self.still_the_optics(operation)).await?;
         match self.center(operation, lease, to.position()).await {
-            Ok(miss) => Ok(format!("{} It is centered to {miss:.0}″.", operation.action.finished())),
+            Ok(miss) => Ok(format!(
+                "{} It is centered to within {}″.",
+                operation.action.finished(),
+                miss.ceil().max(1.0)
+            )),
             Err(Interruption::Failed(cause)) => {
                 Err(Interruption::Failed(format!("the mount arrived but is not centered, as {cause}")))
             }

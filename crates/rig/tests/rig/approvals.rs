@@ -261,3 +261,13 @@ async fn waiting_for_an_answer_ends_with_the_answer_or_within_25_seconds() {
     assert_eq!(tokio::join!(wait(), answer).0, "denied");
     assert_eq!(bench.clock.now().elapsed - began, SECOND * 3);
 }
+
+#[tokio::test(start_paused = true)]
+async fn limits_that_have_lapsed_stay_lapsed_when_the_clock_is_behind_at_the_next_start() {
+    let (bench, agent) = asking().await;
+    bench.rig.deny(&bench.ask(&agent, "M45").await, None).await.unwrap();
+    bench.pass(MINUTE * 61).await;
+    bench.clock.step_utc(-7200);
+    let agent = bench.crash_for(SECOND).await.rig.agents().remove(0);
+    assert_eq!((agent.motions_left_this_hour, agent.motion_refused_for_seconds), (10, None));
+}

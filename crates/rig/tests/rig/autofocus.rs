@@ -196,3 +196,14 @@ async fn two_hundred_seeded_runs_end_within_tolerance_or_fail_cleanly() {
     println!("{centered} of 200 centered; {focused} of {clear_runs} focused under a clear sky");
     assert!(centered >= 190 && focused * 100 >= clear_runs * 95);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_park_that_is_over_between_two_frames_still_ends_the_run() {
+    let bench = Bench::seeing(1, measured(|_, out| Some(hyperbola(out, 70.0)))).await;
+    let start = bench.truth().focus_position;
+    bench.owner("run_autofocus", json!({})).await;
+    bench.owner("park", json!({})).await;
+    bench.finish().await;
+    let status = bench.rig.autofocus_status();
+    assert!(status.message.contains("the mount was moved") && status.position == Some(start), "{status:?}");
+}

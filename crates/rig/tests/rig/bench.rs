@@ -77,6 +77,7 @@ impl Storage for Cables {
                 }
                 Change::AgentRevoked(id) => saved.agents.retain(|(kept, _)| kept.id != id),
                 Change::Mount(memory) => saved.mount = memory,
+                Change::Running(nouns) => saved.running = nouns,
                 Change::Halted(halted) => saved.halted = halted,
             }
         }

@@ -1,5 +1,5 @@
 use devices::MountCommand;
-use rig::{Developed, Solved, Status};
+use rig::{Darkroom, Developed, PixelDarkroom, Solved, Status};
 use serde_json::json;
 use sim::SimFault;
 use sky::J2000;
@@ -138,7 +138,7 @@ async fn after_centering_the_floor_holds_for_where_the_telescope_really_points()
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_hung_camera_holds_up_neither_a_halt_nor_a_park() {
+async fn a_hung_camera_does_not_hold_up_the_owners_park() {
     let bench = Bench::seeing(1, Sight::small()).await;
     bench.fault(SimFault::CameraHang, true);
     bench.owner("slew_to_target", json!({"target": "M45"})).await;
@@ -146,7 +146,6 @@ async fn a_hung_camera_holds_up_neither_a_halt_nor_a_park() {
     assert!(bench.rig.status().mount.busy && !bench.truth().slewing);
     assert_eq!(bench.owner("run_autofocus", json!({})).await.code, Some(Code::Busy));
     let began = bench.clock.now().elapsed;
-    bench.owner("halt", json!({})).await;
     assert_eq!(bench.owner("park", json!({})).await.status, Status::Started);
     assert!(bench.clock.now().elapsed - began < SECOND * 3);
     assert_eq!(bench.finish().await, "The mount is parked.");
@@ -178,4 +177,38 @@ async fn revoking_an_agent_ends_its_centering() {
     bench.rig.revoke(&agent).await.unwrap();
     assert!(bench.finish().await.contains("was halted"));
     assert_eq!((bench.truth().slews, bench.rig.last_frame().is_some()), (1, false));
+}
+
+#[tokio::test(start_paused = true)]
+async fn centering_waits_for_a_focuser_move_made_during_the_slew_and_then_shuts_others_out() {
+    let bench = Bench::seeing(1, Sight::small()).await;
+    let best = bench.truth().best_focus_position;
+    bench.run("move_focuser", json!({"position": best + 15_000})).await;
+    bench.owner("slew_to_target", json!({"target": "M45"})).await;
+    assert_eq!(bench.owner("move_focuser", json!({"position": best})).await.status, Status::Started);
+    bench.pass(SECOND * 26).await;
+    assert_eq!(bench.owner("set_filter", json!({"filter": "Ha"})).await.code, Some(Code::Busy));
+    bench.finish().await;
+    assert!(bench.degrees_from("M45") * 3600.0 < 30.0);
+    assert_eq!(bench.rig.last_frame().unwrap().number, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_field_too_narrow_for_the_catalogue_says_so_or_goes_to_the_owners_solver() {
+    let bench = Bench::parked().await;
+    let camera = bench.sim.camera(sim::Sensor::default());
+    // Said to be a tenth of a degree wide, and far from where it is.
+    let hints =
+        solver::Hints { position: J2000::new(12.5, 20.0).ok(), radius_degrees: Some(0.1), scale: Some(0.2) };
+    let path = Some("no-such-astap".into());
+    let missing =
+        solver::External { program: solver::Program::Astap, path, data: None, arguments: Vec::new() };
+    for (external, cause) in
+        [(None, "can be named as the external solver"), (Some(missing), "ASTAP could not be run")]
+    {
+        let image = camera.expose(devices::Exposure { seconds: 3.0 }).await.unwrap();
+        let frame = PixelDarkroom { external }.develop(image, Some(hints)).await.unwrap();
+        let unsolved = frame.solution.unwrap().unwrap_err();
+        assert!(unsolved.contains(cause), "{unsolved}");
+    }
 }

@@ -86,6 +86,11 @@ async fn bad_arguments_are_refused_with_their_cause_and_move_nothing() {
         (json!({"target": "M45", "ra_hours": 0.7, "dec_degrees": 41}), "bad_argument", "from M45"),
         (json!({"target": "M45", "skip_centering": "maybe"}), "bad_argument", "true or false"),
         (json!({"target": "M45", "confirmed": true}), "bad_argument", "\"confirmed\""),
+        (
+            json!({"target": "Andromida Galaxy", "ra_hours": 0, "dec_degrees": 41}),
+            "unknown_target",
+            "Andromeda Galaxy",
+        ),
         (json!({"target": "Andromida Galaxy"}), "unknown_target", "Andromeda Galaxy"),
     ];
     for (arguments, code, cause) in cases {

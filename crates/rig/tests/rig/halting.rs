@@ -109,3 +109,55 @@ async fn shutting_down_leaves_the_mount_still() {
     assert_eq!(bench.texts(Kind::Rig).await.last().unwrap(), "The rig shut down.");
     assert_eq!(bench.owner("park", json!({})).await.status, Status::Refused);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_tap_or_an_approval_that_was_waiting_when_halt_was_pressed_never_runs() {
+    let bench = Bench::unparked().await;
+    let id = bench.ask(&bench.agent("Scout", Level::Ask).await, "M45").await;
+    bench.owner("halt", json!({})).await;
+    let halt_again = async {
+        bench.pass(MILLISECOND * 700).await;
+        bench.owner("halt", json!({})).await;
+    };
+    let (approval, tap, ()) =
+        tokio::join!(bench.rig.approve(&id), bench.owner("home", json!({})), halt_again);
+    assert_eq!((approval.unwrap().status, tap.status), (Status::Refused, Status::Refused));
+    bench.pass(MINUTE).await;
+    assert_eq!(bench.truth().slews, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_halt_that_is_owed_outlasts_a_restart() {
+    let bench = Bench::unparked().await;
+    bench.track(-2.0, 30.0).await;
+    bench.fault(SimFault::LinkLoss, true);
+    bench.owner("halt", json!({})).await;
+    let bench = bench.crash_for(MINUTE).await;
+    bench.fault(SimFault::LinkLoss, false);
+    bench.pass(SECOND * 5).await;
+    assert!(is_still(&bench));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_park_that_cannot_be_made_halts_the_mount_only_if_it_would_have_run() {
+    for (level, tracks_on) in [(Level::Ask, true), (Level::Autopilot, false)] {
+        let bench = Bench::unparked().await;
+        let agent = bench.agent("Scout", level).await;
+        bench.track(-2.0, 30.0).await;
+        bench.fault(SimFault::LinkLoss, true);
+        let reply = bench.call(&agent, Tool::Park, json!({})).await;
+        assert_eq!(reply["message"].as_str().unwrap().contains("halting the mount instead"), !tracks_on);
+        bench.fault(SimFault::LinkLoss, false);
+        bench.pass(SECOND * 5).await;
+        assert_eq!(bench.truth().tracking, tracks_on);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_agent_that_keeps_trying_to_park_does_not_keep_a_still_mount_busy() {
+    let bench = Bench::unparked().await;
+    let agent = bench.agent("Pilot", Level::Autopilot).await;
+    bench.blip(SimFault::PowerLoss, SECOND).await;
+    assert_eq!(bench.verdict(&agent, Tool::Park, json!({})).await, "needs_homing");
+    assert!(!bench.rig.status().mount.busy && bench.alerted("Pilot cannot park").await);
+}

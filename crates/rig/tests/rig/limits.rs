@@ -112,7 +112,7 @@ async fn a_mount_that_ignores_every_stop_is_parked_once_and_the_owner_told() {
     }
     bench.pass(MINUTE * 10).await;
     assert!(bench.truth().parked && bench.truth().slews == 2);
-    assert!(bench.alerted("would not stop tracking, so the rig parked it").await);
+    assert!(bench.alerted("would not stop tracking, so the rig is parking it").await);
 }
 
 #[tokio::test(start_paused = true)]
@@ -162,4 +162,62 @@ async fn a_mount_found_past_its_limit_at_the_start_is_stopped() {
     bench.pass(SECOND).await;
     assert!(!bench.truth().tracking);
     assert_eq!(bench.texts(Kind::Alert).await.len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_limits_hold_for_a_mount_that_tracks_while_it_says_slewing() {
+    let bench = Bench::unparked().await;
+    bench.track(-0.05, 30.0).await;
+    bench.fault(SimFault::SlewHang, true);
+    assert_eq!(bench.rig.status().attention[0].trouble, rig::views::Trouble::UnaskedMotion);
+    assert_stopped_just_short(&when_stopped(&bench).await, 0.0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_limits_hold_through_a_home_that_hangs() {
+    let bench = Bench::unparked().await;
+    bench.track(-0.05, 30.0).await;
+    bench.pass(MINUTE * 15).await;
+    bench.fault(SimFault::SlewStopsShort, true);
+    bench.fault(SimFault::SlewHang, true);
+    bench.owner("halt", json!({})).await;
+    bench.pass(SECOND * 5).await;
+    let ending = bench.run("home", json!({})).await;
+    assert!(ending.contains("meridian limit"), "{ending}");
+    assert!(!bench.truth().tracking && bench.truth().hour_angle_hours < 0.25);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_parked_mount_that_tracks_on_is_stopped_at_the_limit_with_one_alert() {
+    let bench = Bench::parked().await;
+    bench.fault(SimFault::TracksWhileParked, true);
+    bench.pass(MINUTE * 480).await;
+    assert!(!bench.truth().tracking);
+    assert_stopped_just_short(&bench.truth(), -12.0);
+    assert_eq!(bench.texts(Kind::Alert).await.len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_link_lost_just_after_a_stop_at_the_limit_raises_no_alarm_about_the_stop() {
+    let bench = Bench::unparked().await;
+    bench.track(-0.05, 30.0).await;
+    when_stopped(&bench).await;
+    bench.blip(SimFault::LinkLoss, MINUTE).await;
+    bench.pass(MINUTE).await;
+    assert!(!bench.alerted("would not stop").await && bench.truth().slews == 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_last_resort_park_is_journaled_first_and_covers_against_the_sun() {
+    let mut wary = settings();
+    wary.limits.sun_distance_degrees = 90.0;
+    // Ten minutes before sunrise.
+    let bench = Bench::with(wary, "2027-06-21T11:23:00Z").await.unpark().await;
+    bench.track(-0.05, 30.0).await;
+    bench.fault(SimFault::IgnoresEveryStop, true);
+    bench.pass(MINUTE * 30).await;
+    assert!(bench.truth().parked && bench.truth().cover == "closed");
+    let (_, on_disk) =
+        bench.sent().into_iter().find(|(command, _)| *command == devices::MountCommand::Park).unwrap();
+    assert!(on_disk.contains("the rig is parking it"), "{on_disk}");
 }

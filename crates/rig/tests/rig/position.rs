@@ -107,3 +107,25 @@ async fn a_jump_of_the_computers_clock_is_reported_and_never_pushed_to_a_ticking
     assert_eq!(slew_code(&bench).await, Some(Code::MountClock));
     assert!(!bench.sent().iter().any(|(command, _)| matches!(command, devices::MountCommand::SetClock(_))));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_power_cut_too_brief_to_break_the_link_is_noticed() {
+    let bench = tracking().await;
+    bench.pass(SECOND * 2).await;
+    bench.fault(SimFault::Brownout, true);
+    bench.pass(SECOND * 2).await;
+    assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_cut_short_by_a_crash_is_reported_once() {
+    let bench = Bench::unparked().await;
+    let agent = bench.agent("Scout", Level::Ask).await;
+    bench.rig.approve(&bench.ask(&agent, "M45").await).await.unwrap();
+    let bench = bench.crash_for(MINUTE).await.crash_for(SECOND).await;
+    assert_eq!(
+        bench.texts(Kind::Alert).await,
+        ["A restart cut the slew to M45 (Pleiades) short, so the rig does not know how it ended."]
+    );
+    assert!(bench.request_status(&agent).await["message"].as_str().unwrap().contains("restarted since"));
+}

@@ -227,3 +227,20 @@ async fn shutting_down_writes_what_a_disk_that_has_just_recovered_was_owed() {
     assert_eq!(tokio::join!(bench.rig.shut_down(), mend).0, Ok(()));
     assert_eq!(bench.crash_for(SECOND).await.rig.agents()[0].trust, Level::Watch);
 }
+
+#[tokio::test(start_paused = true)]
+async fn turning_the_dial_back_cancels_a_raise_that_is_waiting_for_the_disk() {
+    let bench = Bench::parked().await;
+    let agent = bench.agent("Scout", Level::Watch).await;
+    bench.disk.state.send_replace(DiskState::Stalled);
+    let raise =
+        |level| bench.rig.change_grant(&agent, GrantChange { trust: Some(level), ..GrantChange::default() });
+    let turn_back = async {
+        bench.pass(SECOND).await;
+        bench.dial(&agent, Level::Watch).await;
+        bench.disk.state.send_replace(DiskState::Working);
+    };
+    let _ = tokio::join!(raise(Level::Ask), raise(Level::Autopilot), turn_back);
+    assert_eq!(bench.rig.agents()[0].trust, Level::Watch);
+    assert_eq!(bench.crash_for(SECOND).await.rig.agents()[0].trust, Level::Watch);
+}

@@ -6,8 +6,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Algorithm, Argon2, Params, Version};
 use tokio::sync::Mutex;
 
-/// One of the Argon2id settings that OWASP gives. The allocator hands a block this large back to the
-/// system, where it would keep a smaller one.
+/// One of the Argon2id settings that OWASP gives.
 const MEMORY_KIB: u32 = 46 * 1024;
 const PASSES: u32 = 1;
 
