@@ -11,6 +11,8 @@ const EDGE_RATIO: f64 = 1.7;
 const COLLAPSED_SHARE: usize = 5;
 /// Stars that have changed less than this say that the strides are far too short.
 const FLAT_RATIO: f64 = 1.1;
+/// A slope is trusted this many times as far as it was measured. Near focus it points much too far.
+const MOST_BASELINES: f64 = 4.0;
 const ENOUGH_SAMPLES: usize = 9;
 /// No gap is left wider than this share of the curve.
 const WIDEST_GAP_SHARE: i32 = 6;
@@ -45,32 +47,42 @@ impl Sweep {
         let distance = |sample: &&FocusSample| (sample.position - sharpest).abs();
         let edge = |side: i32| on_side(side).filter(|sample| is_edge(sample)).min_by_key(distance);
 
-        let mut ends = [sharpest; 2];
-        // Downward first, as those moves need no overshoot.
-        for (side, end) in [-1, 1].into_iter().zip(&mut ends) {
+        let is_flat = samples.iter().all(|sample| size(sample).is_some_and(|hfr| hfr < least * FLAT_RATIO));
+        // On an arm of the curve, focus is about where the line through two samples reaches zero.
+        let downhill = |side: i32| {
+            let swollen =
+                on_side(-side).filter(|sample| size(sample).is_some_and(|hfr| hfr >= least * FLAT_RATIO));
+            let uphill = swollen.min_by_key(distance)?;
+            let baselines = (least / (uphill.hfr? - least)).min(MOST_BASELINES);
+            Some((f64::from(distance(&uphill)) * baselines) as i32)
+        };
+
+        let mut ends = [(-1, sharpest), (1, sharpest)];
+        // Downward first, as those moves need no overshoot, unless focus clearly lies the other way.
+        if !is_flat && on_side(1).all(|sample| sample.position == sharpest) {
+            ends.reverse();
+        }
+        for &mut (side, ref mut end) in &mut ends {
             let Some(outermost) = edge(side).or_else(|| on_side(side).max_by_key(distance)) else { continue };
             *end = outermost.position;
             if is_edge(outermost) {
                 continue;
             }
-            let is_flat =
-                samples.iter().all(|sample| size(sample).is_some_and(|hfr| hfr < least * FLAT_RATIO));
-            let gone = ((outermost.position - self.start) * side).max(0);
-            let to_mirror_the_other = edge(-side).map_or(0, |other| distance(&other) - distance(&outermost));
-            let strides = [
-                self.first_step,
-                gone.saturating_mul(if is_flat { 2 } else { 1 }),
-                to_mirror_the_other,
-                distance(&outermost) / 2,
-            ];
-            let next = self.within_reach(
-                outermost.position.saturating_add(side * strides.into_iter().max().unwrap_or(1)),
-            );
+            let beyond = distance(&outermost);
+            let stride = match downhill(side) {
+                _ if is_flat => ((outermost.position - self.start) * side).saturating_mul(2).max(beyond / 2),
+                Some(stride) if beyond == 0 => stride,
+                // As far again, or as far as the edge on the other side.
+                _ => beyond.max(edge(-side).map_or(0, |other| distance(&other) - beyond)),
+            };
+            let next =
+                self.within_reach(outermost.position.saturating_add(side * stride.max(self.first_step)));
             if next != outermost.position {
                 return Next::Sample(next);
             }
         }
-        fill_in(ends[0]..=ends[1], samples)
+        let [(_, one), (_, other)] = ends;
+        fill_in(one.min(other)..=one.max(other), samples)
     }
 
     fn within_reach(&self, position: i32) -> i32 {
