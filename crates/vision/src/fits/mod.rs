@@ -2,6 +2,7 @@
 
 mod cards;
 mod dialects;
+mod guard;
 mod pixels;
 mod rescale;
 mod source;

@@ -1,11 +1,10 @@
 //! Tile-compressed pixels, as fpack and INDI write them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use fitsio_pure::hdu::{Hdu, HduInfo};
 use fitsio_pure::image::ImageData;
 use fitsio_pure::tiled::read_tiled_image;
 
+use super::guard::guarded;
 use super::pixels::Scaling;
 use super::rescale::rescale;
 use super::{Source, Unit};
@@ -26,8 +25,8 @@ pub(super) fn unpack(
     check_tiling(&hdu.info)?;
     let bytes = source.into_bytes()?;
     // The decoders index by offsets that they find in the data, and a damaged file must stay an error.
-    let image = catch_unwind(AssertUnwindSafe(|| read_tiled_image(&bytes, &hdu)))
-        .map_err(|_| damaged("a tile is damaged"))?
+    let image = guarded(|| read_tiled_image(&bytes, &hdu))?
+        .ok_or_else(|| damaged("a tile is damaged"))?
         .map_err(damaged)?;
     drop(bytes);
 

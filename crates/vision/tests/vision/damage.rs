@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vision::{Bayer, Frame, PREVIEW_MAX_BYTES, measure_and_preview};
@@ -32,6 +34,26 @@ fn a_header_is_not_believed_about_its_size() {
     let height = tiled.windows(12).position(|card| card == b"ZNAXIS2 = 40").unwrap();
     tiled[height + 12] = b'0';
     assert!(error_of(tiled).contains("claims 400 tiles, but the file holds 40"));
+}
+
+#[test]
+fn a_tile_that_breaks_the_decoder_is_an_error() {
+    let mut tiled = rice_file(&small_field());
+    for (card, damaged) in [(&b"'1PB'"[..], &b"'1QB'"[..]), (b"'RICE_1'", b"'GZIP_1'")] {
+        let at = tiled.windows(card.len()).position(|bytes| bytes == card).unwrap();
+        tiled[at..][..card.len()].copy_from_slice(damaged);
+    }
+    // A length so large that the tile's end wraps round to inside the file.
+    tiled[5760..][..16].copy_from_slice(&[[0xff; 8], [0; 8]].concat());
+    assert!(error_of(tiled).contains("a tile is damaged"));
+}
+
+#[test]
+fn the_decoders_panic_is_not_printed() {
+    let only_that_test = ["a_tile_that_breaks_the_decoder_is_an_error", "--nocapture"];
+    let run = Command::new(std::env::current_exe().unwrap()).args(only_that_test).output().unwrap();
+    assert!(String::from_utf8_lossy(&run.stdout).contains("1 passed"));
+    assert_eq!(String::from_utf8_lossy(&run.stderr), "");
 }
 
 #[test]
