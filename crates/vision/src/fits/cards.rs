@@ -25,7 +25,7 @@ impl Cards {
             source.read_at(end - BLOCK, &mut block)?;
             // A degree sign in a comment should not cost the card, nor one bad card the frame.
             block.iter_mut().filter(|byte| !(b' '..=b'~').contains(byte)).for_each(|byte| *byte = b' ');
-            for card in block.as_chunks::<CARD>().0.iter().filter_map(|card| parse_card(card).ok()) {
+            for card in block.as_chunks::<CARD>().0.iter().filter_map(parse_in_any_locale) {
                 if card.is_end() {
                     return Ok((Self(cards), end));
                 }
@@ -50,12 +50,17 @@ impl Cards {
         }
     }
 
+    /// Text that stands for a number, with a decimal comma made a point.
+    pub fn numerals(&self, keyword: &str) -> Option<String> {
+        Some(self.text(keyword)?.replace(',', "."))
+    }
+
     /// A finite number, quoted or not.
     pub fn number(&self, keyword: &str) -> Option<f64> {
         let number = match self.value(keyword)? {
             Value::Integer(number) => *number as f64,
             Value::Float(number) => *number,
-            _ => self.text(keyword)?.parse().ok()?,
+            _ => self.numerals(keyword)?.parse().ok()?,
         };
         number.is_finite().then_some(number)
     }
@@ -75,4 +80,10 @@ impl Cards {
     pub fn axes(&self, keyword: &str) -> Result<Vec<u64>, FrameError> {
         (1..=self.count(keyword)?).map(|axis| self.count(&format!("{keyword}{axis}"))).collect()
     }
+}
+
+/// Some programs write numbers as the computer's locale has them, with a decimal comma.
+fn parse_in_any_locale(bytes: &[u8; CARD]) -> Option<Card> {
+    let with_points = || parse_card(&bytes.map(|byte| if byte == b',' { b'.' } else { byte })).ok();
+    parse_card(bytes).ok().filter(|card| card.value.is_some()).or_else(with_points)
 }

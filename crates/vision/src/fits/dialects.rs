@@ -1,6 +1,6 @@
 //! The many spellings of the same few facts.
 
-use sky::parse_sexagesimal;
+use sky::J2000;
 
 use super::Cards;
 use crate::frame::Shape;
@@ -89,18 +89,17 @@ fn stated_scale(cards: &Cards) -> Option<f64> {
     from_axes.or(cards.positive(&["PIXSCALE", "SECPIX1", "SECPIX", "SCALE"])).or_else(from_plate)
 }
 
+/// In degrees. A bare number is degrees, and a sexagesimal right ascension is hours.
+fn pointing(cards: &Cards, ra: &str, dec: &str) -> Option<(f64, f64)> {
+    let spelt_ra = || Some(J2000::parse(&cards.numerals(ra)?, "0").ok()?.ra_hours() * 15.0);
+    let spelt_dec = || Some(J2000::parse("0", &cards.numerals(dec)?).ok()?.dec_degrees());
+    let (ra, dec) = (cards.number(ra).or_else(spelt_ra)?, cards.number(dec).or_else(spelt_dec)?);
+    // With no mount connected, programs write zero for both.
+    (ra.abs() <= 360.0 && dec.abs() <= 90.0 && (ra, dec) != (0.0, 0.0)).then_some((ra, dec))
+}
+
 fn position(cards: &Cards, shape: Shape) -> Option<Position> {
-    let pair = |ra: Option<f64>, dec: Option<f64>| {
-        Some((ra.filter(|ra| ra.abs() <= 360.0)?, dec.filter(|dec| dec.abs() <= 90.0)?))
-    };
-    // A bare number is degrees, and a sexagesimal right ascension is hours.
-    let pointing = |(ra, dec): (&str, &str)| {
-        let hours = || Some(parse_sexagesimal(cards.text(ra)?)? * 15.0);
-        pair(
-            cards.number(ra).or_else(hours),
-            cards.number(dec).or_else(|| parse_sexagesimal(cards.text(dec)?)),
-        )
-    };
+    let pointing = |(ra, dec): (&str, &str)| pointing(cards, ra, dec);
     let reference = pointing(("CRVAL1", "CRVAL2")).filter(|_| has_sky_axes(cards));
     // A crop keeps its parent's reference point, which may lie far outside it.
     let inside = [("CRPIX1", shape.width), ("CRPIX2", shape.height)]

@@ -95,3 +95,24 @@ fn a_latin_1_comment_does_not_cost_its_card() {
     *bytes.iter_mut().find(|byte| **byte == b'?').unwrap() = 0xb5;
     assert_eq!(Frame::from_fits(bytes).unwrap().header().pixel_size_um, Some(3.76));
 }
+
+#[test]
+fn a_decimal_comma_is_read_as_a_point() {
+    let header = read(&["XPIXSZ=3,76 / microns, binned", "EXPTIME='2,5'", "OBJECT='M81,82'"]);
+    assert_eq!((header.pixel_size_um, header.exposure_seconds), (Some(3.76), Some(2.5)));
+    assert_eq!(header.object.as_deref(), Some("M81,82"));
+    assert_points_at(&["RA=202,5", "DEC='-0,5'"], 202.5, -0.5);
+    assert_points_at(&["OBJCTRA='13 30 00,0'", "OBJCTDEC='-00 30 00,0'"], 202.5, -0.5);
+}
+
+#[test]
+fn a_position_may_carry_its_units() {
+    assert_points_at(&["RA='13h30m00s'", "DEC='-00d30m00s'"], 202.5, -0.5);
+}
+
+#[test]
+fn the_position_that_programs_write_without_a_mount_is_absent() {
+    let unset = ["OBJCTRA='00 00 00'", "OBJCTDEC='+00 00 00'"];
+    assert_eq!(read(&unset).position, None);
+    assert_points_at(&[&unset[..], &["TELRA=12", "TELDEC=0"]].concat(), 12.0, 0.0);
+}
