@@ -35,6 +35,7 @@ function reviewAll() {
 export function guardTaps() {
   setInterval(reviewAll, TICK_MS);
   document.addEventListener("visibilitychange", reviewAll);
+  document.addEventListener("refreshed", reviewAll);
   document.addEventListener("pointerdown", (event) => {
     const button = hit(event, SELECTOR);
     pressed = button && review(button) ? button : undefined;
