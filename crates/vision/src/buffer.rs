@@ -17,7 +17,7 @@ pub(crate) enum Buffer<T> {
 impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Self {
         let bytes = len * size_of::<T>();
-        if bytes >= HUGE_PAGE / 2
+        if bytes >= HUGE_PAGE / 4
             && let Ok(pages) = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
         {
             // A kernel without huge pages declines, and the memory works all the same.

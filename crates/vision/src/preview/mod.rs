@@ -7,7 +7,7 @@ use jpeg_encoder::{ColorType, Encoder};
 use shrink::{Size, shrink};
 use stretch::Stretch;
 
-use crate::buffer::Plane;
+use crate::buffer::{Buffer, Plane};
 use crate::despike::Despiked;
 use crate::stars::Peaks;
 use crate::{Bayer, Frame, Measurement, RowOrder};
@@ -57,7 +57,7 @@ fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, Previe
         (Some(pattern), ..) => from_mosaic(frame, pattern, size),
         (_, Some([red, blue]), _) => {
             let [red, mut green, blue] = [red, frame.brightness(), blue].map(from_plane);
-            for ((mean, &red), &blue) in green.iter_mut().zip(&red).zip(&blue) {
+            for ((mean, &red), &blue) in green.iter_mut().zip(&*red).zip(&*blue) {
                 *mean = (3.0 * f32::from(*mean) - f32::from(red) - f32::from(blue)) as u16;
             }
             vec![red, green, blue]
@@ -76,7 +76,7 @@ fn size_of<T>(plane: Plane<'_, T>) -> Size {
 }
 
 /// Shrinks each place in the 2 x 2 cell by itself, which needs no interpolation between colours.
-fn from_mosaic(frame: &Frame, pattern: Bayer, size: Size) -> Vec<Vec<u16>> {
+fn from_mosaic(frame: &Frame, pattern: Bayer, size: Size) -> Vec<Buffer<u16>> {
     let rows = Despiked::by_colour(frame.brightness(), &frame.sky);
     let half = Size { width: frame.width(), height: frame.height() / 2 };
     let sites_of_row = |site: usize| {
@@ -85,13 +85,13 @@ fn from_mosaic(frame: &Frame, pattern: Bayer, size: Size) -> Vec<Vec<u16>> {
     };
     let (red, mut green) = sites_of_row(pattern.red_site());
     let (blue, other_green) = sites_of_row(3 - pattern.red_site());
-    green.iter_mut().zip(other_green).for_each(|(green, other)| *green = green.midpoint(other));
+    green.iter_mut().zip(&*other_green).for_each(|(green, &other)| *green = green.midpoint(other));
     vec![red, green, blue]
 }
 
 /// Interleaved, with the top row first.
-fn shades(channels: &[Vec<u16>], size: Size, top_down: bool) -> Vec<u8> {
-    let mut shades = vec![0; channels.len() * size.width * size.height];
+fn shades(channels: &[Buffer<u16>], size: Size, top_down: bool) -> Buffer<u8> {
+    let mut shades = Buffer::zeroed(channels.len() * size.width * size.height);
     for (index, channel) in channels.iter().enumerate() {
         let stretch = Stretch::of(channel);
         let mut rows: Vec<&[u16]> = channel.chunks(size.width).collect();

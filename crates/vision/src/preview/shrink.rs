@@ -3,6 +3,8 @@
 
 use rayon::prelude::*;
 
+use crate::buffer::Buffer;
+
 /// Output rows that one thread takes at a time.
 const BAND: usize = 16;
 
@@ -64,9 +66,9 @@ pub(super) fn shrink<T: Copy + Default + Into<f32>, const N: usize>(
     from: Size,
     to: Size,
     read: impl Fn(usize, &mut [T]) + Sync,
-) -> [Vec<u16>; N] {
+) -> [Buffer<u16>; N] {
     let (across, down) = (Taps::new(from.width / N, to.width), Taps::new(from.height, to.height));
-    let mut rows = vec![0; N * to.width * to.height];
+    let mut rows = Buffer::zeroed(N * to.width * to.height);
     rows.par_chunks_mut(BAND * N * to.width).enumerate().for_each(|(band, rows)| {
         let (mut row, mut sums) = (vec![T::default(); from.width], vec![0.0; from.width]);
         let mut held = None;
@@ -84,8 +86,8 @@ pub(super) fn shrink<T: Copy + Default + Into<f32>, const N: usize>(
         }
     });
     std::array::from_fn(|channel| match N {
-        1 => std::mem::take(&mut rows),
-        _ => rows.chunks(to.width).skip(channel).step_by(N).collect::<Vec<_>>().concat(),
+        1 => std::mem::replace(&mut rows, Buffer::zeroed(0)),
+        _ => Buffer::Heap(rows.chunks(to.width).skip(channel).step_by(N).collect::<Vec<_>>().concat()),
     })
 }
 

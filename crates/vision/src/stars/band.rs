@@ -10,6 +10,7 @@ use wide::f32x8;
 
 use super::lanes::{LANES, greater, lesser, total};
 use super::peaks::{Peak, box_side};
+use crate::buffer::Buffer;
 
 pub(super) const BAND_ROWS: usize = 48;
 /// How many cells away the four surrounding boxes are.
@@ -38,7 +39,7 @@ pub(super) struct Band {
     first_row: usize,
     rows: usize,
     /// Box means. Beyond the frame's edge, the margin repeats the last box.
-    boxes: Vec<f32>,
+    boxes: Buffer<f32>,
     cell_rows: [Vec<f32>; 2],
     contrasts: Vec<f32>,
 }
@@ -50,7 +51,7 @@ impl Band {
             level,
             first_row: 0,
             rows,
-            boxes: vec![0.0; (rows + 2 * REACH) * (level.width - 1 + 2 * REACH)],
+            boxes: Buffer::zeroed((rows + 2 * REACH) * (level.width - 1 + 2 * REACH)),
             cell_rows: [vec![0.0; level.width], vec![0.0; level.width]],
             contrasts: Vec::new(),
         }
@@ -130,14 +131,15 @@ impl Band {
 
     fn peak_at(&self, x: usize, y: usize, contrast: f32) -> Option<Peak> {
         let (at, stride) = (self.index(x, y), self.stride());
-        let top = self.boxes[at];
-        let highest = |at: usize| greater(self.boxes[at], greater(self.boxes[at - 1], self.boxes[at + 1]));
+        let boxes = &*self.boxes;
+        let top = boxes[at];
+        let highest = |at: usize| greater(boxes[at], greater(boxes[at - 1], boxes[at + 1]));
         if greater(highest(at), greater(highest(at - stride), highest(at + stride))) > top {
             return None;
         }
         let side = box_side(self.level.index);
         let position = |cell: usize, step: usize| {
-            let (before, after) = (top - self.boxes[at - step], top - self.boxes[at + step]);
+            let (before, after) = (top - boxes[at - step], top - boxes[at + step]);
             let vertex = (before - after) / (2.0 * (before + after)).max(f32::MIN_POSITIVE);
             (cell as f32 + 1.0 + vertex) * side / 2.0 - 0.5
         };
