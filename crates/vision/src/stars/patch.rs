@@ -86,9 +86,10 @@ impl Patch {
             cross(at).could_be_starlight(steepness, noise)
                 && beside(at).as_flattened().iter().any(|&core| loaded[core] > loaded[at] && is_core(core))
         };
-        for at in 2 * width..self.values.len() {
-            if self.values[at - width] < loaded[at] && (is_core(at) || is_flank(at)) {
-                self.values[at - width] = loaded[at];
+        let inner_rows = width..self.values.len() - width;
+        for (value, at) in self.values[inner_rows].iter_mut().zip(2 * width..) {
+            if *value < loaded[at] && (is_core(at) || is_flank(at)) {
+                *value = loaded[at];
             }
         }
     }
