@@ -26,7 +26,7 @@ class McpClient:
         """The blocks of a result with a picture, which has no structured content."""
         result = self._portal.call(self.sdk.call_tool, tool, {})
         assert result.structured_content is None and not result.is_error, result
-        return result.content
+        return list(result.content)
 
     def call(self, tool: str, **arguments: object) -> Any:
         """The result's object, once its text and its error flag are seen to agree."""
