@@ -29,6 +29,11 @@ impl Horizon {
         Ok(Self(points))
     }
 
+    /// In order of azimuth.
+    pub fn points(&self) -> &[(f64, f64)] {
+        &self.0
+    }
+
     /// The altitude of the horizon in that direction, or `None` if there are no points.
     pub fn altitude_at(&self, azimuth_degrees: f64) -> Option<f64> {
         let (first, last) = (self.0.first()?, self.0.last()?);

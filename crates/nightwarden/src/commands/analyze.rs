@@ -1,6 +1,6 @@
 //! `nightwarden analyze`: measures one frame.
 
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -53,13 +53,7 @@ impl Analyze {
             noise: measurement.noise,
             stars: self.stars.then_some(&measurement.stars),
         };
-        let mut out = BufWriter::new(std::io::stdout().lock());
-        let printed = if self.json { report.write_json(&mut out) } else { report.write_text(&mut out) };
-        match printed.and_then(|()| out.flush()) {
-            // A reader such as `head` has had all that it wants.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(ExitCode::SUCCESS),
-        }
+        super::print(|out| if self.json { report.write_json(out) } else { report.write_text(out) })
     }
 
     fn measure_with_preview(&self, frame: &Frame, path: &Path) -> anyhow::Result<Measurement> {

@@ -1,10 +1,12 @@
 //! The subcommands, one to a file. None of them can change trust: an agent often has a shell.
 
 mod analyze;
+mod inspect;
 mod journal;
 mod serve;
 mod solve;
 
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -27,6 +29,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Find where on the sky a frame points
     Solve(solve::Solve),
+    /// Show how a plan or a horizon file is read
+    Inspect(inspect::Inspect),
     /// Work with the night journal
     #[command(subcommand)]
     Journal(journal::Journal),
@@ -38,8 +42,18 @@ impl Cli {
             Command::Serve(serve) => serve.run(),
             Command::Analyze(analyze) => analyze.run(),
             Command::Solve(solve) => solve.run(),
+            Command::Inspect(inspect) => inspect.run(),
             Command::Journal(journal) => journal.run(),
         }
+    }
+}
+
+fn print(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> anyhow::Result<ExitCode> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        // A reader such as `head` has had all that it wants.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
     }
 }
 

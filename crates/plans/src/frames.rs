@@ -1,0 +1,113 @@
+//! One row of a target's frames.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::sequence::is_default;
+
+const UNTIL_END: &str = "until_end";
+
+/// Frames that are all alike. A setting that is left out stays as the rig has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Frames {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
+    /// For a bias, 0 is the camera's shortest. With `auto_exposure`, this is the first try.
+    pub seconds: f64,
+    /// The total, however the rows take turns.
+    pub count: Count,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: FrameKind,
+    /// When interleaved, how many to take before the next row's turn; 1 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_turn: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gain: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u32>,
+    /// The same along both axes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binning: Option<u32>,
+    /// After one of these frames, dither if this many lights were taken since the last dither.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dither_every: Option<u32>,
+    /// The rig finds the exposure of these flats.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub auto_exposure: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FrameKind {
+    #[default]
+    Light,
+    Dark,
+    Flat,
+    Bias,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Exactly(u32),
+    /// Until the target's time is up. It is spelled out, so that no slip can make a row endless.
+    UntilEnd,
+}
+
+impl Default for Count {
+    fn default() -> Self {
+        Self::Exactly(1)
+    }
+}
+
+impl Serialize for Count {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Exactly(count) => serializer.serialize_u32(*count),
+            Self::UntilEnd => serializer.serialize_str(UNTIL_END),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = serde_json::Value::deserialize(deserializer)?;
+        match value.as_u64().and_then(|count| count.try_into().ok()) {
+            Some(count) => Ok(Self::Exactly(count)),
+            None if value == UNTIL_END => Ok(Self::UntilEnd),
+            None => Err(de::Error::custom(format_args!(
+                "it must be a whole number of frames or \"{UNTIL_END}\", not {value}"
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Frames {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            FrameKind::Light => "",
+            FrameKind::Dark => "dark, ",
+            FrameKind::Flat => "flat, ",
+            FrameKind::Bias => "bias, ",
+        };
+        write!(f, "{kind}{}, ", self.filter.as_deref().unwrap_or("no filter"))?;
+        match self.count {
+            Count::Exactly(count) => write!(f, "{count} x {} s", self.seconds)?,
+            Count::UntilEnd => write!(f, "{} s until time is up", self.seconds)?,
+        }
+        let settings = [
+            ("per turn", self.per_turn),
+            ("gain", self.gain),
+            ("offset", self.offset),
+            ("binning", self.binning),
+            ("dither every", self.dither_every),
+        ];
+        for (label, value) in settings {
+            if let Some(value) = value {
+                write!(f, ", {label} {value}")?;
+            }
+        }
+        f.write_str(if self.auto_exposure { ", auto-exposed" } else { "" })
+    }
+}
