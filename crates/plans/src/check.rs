@@ -8,7 +8,7 @@ use sky::J2000;
 use crate::error::{Result, require};
 use crate::frames::{Count, FrameKind, Frames};
 use crate::limits::{
-    MOST_COMMANDS, MOST_FRAMES, MOST_NAME_CHARACTERS, MOST_ROWS, MOST_SECONDS, MOST_TARGETS,
+    MOST_COMMANDS, MOST_FRAMES, MOST_NAME_CHARACTERS, MOST_ROWS, MOST_ROWS_IN_ALL, MOST_SECONDS, MOST_TARGETS,
 };
 use crate::sequence::{Before, Order, Sequence, Target};
 
@@ -19,6 +19,7 @@ impl Sequence {
         check_length("before", self.before.len(), MOST_COMMANDS)?;
         check_length("after", self.after.len(), MOST_COMMANDS)?;
         check_length("targets", self.targets.len(), MOST_TARGETS)?;
+        check_rows_in_all(self.targets.iter().map(|target| target.frames.len()).sum())?;
         for (index, command) in self.before.iter().enumerate() {
             if let Before::CoolToCelsius(celsius) = command {
                 check_range("cool_to_celsius", Some(*celsius), -100.0..=40.0)
@@ -95,6 +96,11 @@ fn check_name(field: &str, name: &str) -> Result<()> {
 
 pub(crate) fn check_length(field: &str, length: usize, most: usize) -> Result<()> {
     require!(length <= most, "{field} has more than {most} entries");
+    Ok(())
+}
+
+pub(crate) fn check_rows_in_all(rows: usize) -> Result<()> {
+    require!(rows <= MOST_ROWS_IN_ALL, "the targets have more than {MOST_ROWS_IN_ALL} rows of frames in all");
     Ok(())
 }
 

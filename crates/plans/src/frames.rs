@@ -21,17 +21,17 @@ pub struct Frames {
     #[serde(default, skip_serializing_if = "is_default")]
     pub kind: FrameKind,
     /// When interleaved, how many to take before the next row's turn; 1 if left out.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub per_turn: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub gain: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub offset: Option<u32>,
     /// The same along both axes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub binning: Option<u32>,
     /// After one of these frames, dither if this many lights were taken since the last dither.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub dither_every: Option<u32>,
     /// The rig finds the exposure of these flats.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -73,7 +73,7 @@ impl Serialize for Count {
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = serde_json::Value::deserialize(deserializer)?;
-        match value.as_u64().and_then(|count| count.try_into().ok()) {
+        match value.as_f64().and_then(whole_number) {
             Some(count) => Ok(Self::Exactly(count)),
             None if value == UNTIL_END => Ok(Self::UntilEnd),
             None => Err(de::Error::custom(format_args!(
@@ -110,4 +110,18 @@ impl fmt::Display for Frames {
         }
         f.write_str(if self.auto_exposure { ", auto-exposed" } else { "" })
     }
+}
+
+pub(crate) fn whole_number(number: f64) -> Option<u32> {
+    let whole = number as u32;
+    (f64::from(whole) == number).then_some(whole)
+}
+
+/// Many programs write 100 as 100.0.
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let not_whole =
+        |number| de::Error::custom(format_args!("it must be a whole number from 0 up, not {number:?}"));
+    Option::deserialize(deserializer)?
+        .map(|number| whole_number(number).ok_or_else(|| not_whole(number)))
+        .transpose()
 }

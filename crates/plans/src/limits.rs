@@ -11,6 +11,8 @@ pub const MOST_TARGETS: usize = 5_000;
 pub const MOST_COMMANDS: usize = 20;
 /// Rows of frames in one target.
 pub const MOST_ROWS: usize = 200;
+/// Rows of frames in all the targets together.
+pub const MOST_ROWS_IN_ALL: usize = 20_000;
 /// Frames in one row.
 pub const MOST_FRAMES: u32 = 1_000_000;
 pub const MOST_SECONDS: f64 = 86_400.0;

@@ -4,4 +4,5 @@
 mod command_line;
 mod configuration;
 mod daemon;
+mod inspect;
 mod lifecycle;

@@ -81,7 +81,7 @@ impl Frames {
 
 /// `None`, and a line in `skipped`, for snapshots, videos and the like.
 pub fn frame_kind(name: &str, skipped: &mut Skipped) -> Option<FrameKind> {
-    match name.to_ascii_lowercase().as_str() {
+    match name.trim().to_ascii_lowercase().as_str() {
         "light" => Some(FrameKind::Light),
         "dark" | "darkflat" => Some(FrameKind::Dark),
         "flat" => Some(FrameKind::Flat),
@@ -91,11 +91,6 @@ pub fn frame_kind(name: &str, skipped: &mut Skipped) -> Option<FrameKind> {
             None
         }
     }
-}
-
-pub fn whole_number(number: f64) -> Option<u32> {
-    let whole = number as u32;
-    (f64::from(whole) == number).then_some(whole)
 }
 
 /// Other programs count from -180 or beyond 360.

@@ -50,7 +50,7 @@ pub fn import(
     let skipped = &mut Skipped::default();
     let content = match (text.trim_start().chars().next(), extension.to_ascii_lowercase().as_str()) {
         (None, _) => return Err(PlanError::new("the file is empty")),
-        (Some('{'), _) | (Some('['), "json") => json::read(text, stem, skipped)?,
+        (Some('{'), _) | (_, "json") => json::read(text, stem, skipped)?,
         (Some('<'), _) => Content::Sequence(ekos::read(text, stem, &mut sibling, skipped)?),
         (_, "hpts") => horizon::read_pairs(text, skipped)?,
         (_, "hrz") => horizon::read_nina(text, skipped)?,

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use sky::J2000;
 
-use crate::check::{check_length, check_target};
+use crate::check::{check_length, check_rows_in_all, check_target};
 use crate::error::{PlanError, Result, require};
 use crate::frames::{Count, Frames};
 use crate::limits::{MOST_BYTES, MOST_NAME_CHARACTERS, MOST_TARGETS};
@@ -22,7 +22,7 @@ use xml::Element;
 pub fn read(text: &str, stem: &str, sibling: Sibling, skipped: &mut Skipped) -> Result<Sequence> {
     let root = xml::parse(text)?;
     let sequence = Sequence { name: stem.to_owned(), ..Sequence::default() };
-    let mut list = List { sequence, sibling, skipped, queues: HashMap::new(), queue_bytes: 0 };
+    let mut list = List { sequence, sibling, skipped, queues: HashMap::new(), queue_bytes: 0, rows: 0 };
     if root.name == "SchedulerList" {
         list.read(&root)?;
     } else {
@@ -39,6 +39,7 @@ struct List<'a, 'b> {
     /// Each is read once, however many jobs name it.
     queues: HashMap<String, Vec<Frames>>,
     queue_bytes: usize,
+    rows: usize,
 }
 
 impl List<'_, '_> {
@@ -109,6 +110,8 @@ impl List<'_, '_> {
                 _ => setting.skip(self.skipped),
             }
         }
+        self.rows += target.frames.len();
+        check_rows_in_all(self.rows)?;
         target.repeat(passes);
         self.sequence.targets.push(target);
         Ok(())

@@ -2,8 +2,8 @@
 
 use crate::check::check_length;
 use crate::error::{Result, require};
-use crate::frames::{Count, FrameKind, Frames};
-use crate::import::assemble::{frame_kind, whole_number};
+use crate::frames::{Count, FrameKind, Frames, whole_number};
+use crate::import::assemble::frame_kind;
 use crate::import::skipped::Skipped;
 use crate::limits::MOST_ROWS;
 use crate::sequence::{Before, Sequence};

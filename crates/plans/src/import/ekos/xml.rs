@@ -4,7 +4,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, escape};
 
 use crate::error::{PlanError, Result, require};
-use crate::import::assemble::whole_number;
+use crate::frames::whole_number;
 use crate::import::skipped::Skipped;
 use crate::limits::MOST_NESTING;
 

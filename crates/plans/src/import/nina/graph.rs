@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::error::{PlanError, Result};
-use crate::import::assemble::whole_number;
+use crate::frames::whole_number;
 use crate::limits::MOST_NAME_CHARACTERS;
 
 pub struct Graph<'a>(HashMap<&'a str, &'a Value>);

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::frames::{Count, FrameKind};
 use crate::import::skipped::Skipped;
-use crate::limits::MOST_ROWS;
+use crate::limits::{MOST_FRAMES, MOST_ROWS};
 use crate::sequence::{Order, Target};
 use crate::time_of_night::TimeOfNight;
 
@@ -67,6 +67,22 @@ impl Rules {
         for row in target.frames.iter_mut().filter(|row| row.kind == FrameKind::Light) {
             row.dither_every = least(row.dither_every, self.dither_every);
         }
+    }
+}
+
+/// A Dither instruction: the last row dithers once the lights since the previous one are all taken.
+pub fn dither_after(targets: &mut [Target], skipped: &mut Skipped) {
+    let rows = targets.iter_mut().flat_map(|target| &mut target.frames).rev();
+    let mut undithered = rows.map_while(|row| match (row.kind, row.dither_every, row.count) {
+        (FrameKind::Light, None, Count::Exactly(count @ 1..)) => Some((row, count)),
+        _ => None,
+    });
+    match undithered.next() {
+        Some((last, count)) => {
+            last.dither_every =
+                Some(undithered.map(|(_, count)| count).fold(count, u32::saturating_add).min(MOST_FRAMES));
+        }
+        None => skipped.unsupported("a Dither that follows no undithered lights in its container"),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::time_of_night::TimeOfNight;
 
 use super::skipped::Skipped;
 use graph::{Graph, Node};
-use loops::{Rules, join};
+use loops::{Rules, dither_after, join};
 
 pub fn read(root: &Value, stem: &str, skipped: &mut Skipped) -> Result<Sequence> {
     let graph = Graph::new(root);
@@ -92,6 +92,8 @@ impl Walk<'_> {
         for item in self.entries(node, "Items")? {
             if item.has("Items") {
                 targets.extend(self.container(item, depth + 1)?);
+            } else if item.kind() == "Dither" {
+                dither_after(&mut targets, self.skipped);
             } else {
                 let row = self.instruction(item).map_err(|error| place(error.at(item.kind())))?;
                 targets.extend(row.map(|row| self.begin(vec![row])));
