@@ -134,10 +134,18 @@ fn a_filter_may_be_a_reference() {
 fn what_cannot_be_carried_over_is_listed() {
     let plug_in = json!({"$type": "Other.TakeExposure, Other", "ExposureTime": 7});
     let off = item("TakeExposure", json!({"ExposureTime": 8, "Status": 5}));
-    let import = read_all(&[bare("ParkScope"), plug_in, off, times(20, &[expose(0.0)]), expose(9.0)]);
+    let cool = item("CoolCamera", json!({"Temperature": 0, "Duration": 3, "Attempts": 2}));
+    let import = read_all(&[cool, bare("ParkScope"), plug_in, off, times(20, &[expose(0.0)]), expose(9.0)]);
     assert_eq!(rows(&import), ["no filter, 1 x 9 s"]);
     assert_eq!(sequence(&import).after, []);
-    for words in ["Other.TakeExposure", "switched off", "20 x 0 s", "\"park\" ahead of more frames"] {
+    for words in [
+        "Other.TakeExposure",
+        "switched off",
+        "20 x 0 s",
+        "ramp of 3",
+        "CoolCamera fails",
+        "\"park\" ahead of more frames",
+    ] {
         assert_listed(&import, words);
     }
 }

@@ -62,6 +62,7 @@ fn a_bad_row_is_listed_by_its_line_and_the_rest_are_read() {
 fn the_list_of_what_was_skipped_has_an_end() {
     let import = read("list.csv", format!("name,ra_hours,dec\nA,1,2\n{}", "B,x,y\n".repeat(1_500)));
     assert_eq!(import.skipped[1_000..], ["and 500 more"]);
+    assert_refused("list.csv", format!("name,ra,dec\n{}", "B,x,y\n".repeat(5_001)), "more than 5000");
 }
 
 #[test]

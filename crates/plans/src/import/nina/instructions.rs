@@ -13,6 +13,7 @@ use super::{Walk, is_left_to_the_rig, values};
 impl Walk<'_> {
     /// The frame that it takes, if any.
     pub(super) fn instruction(&mut self, item: Node) -> Result<Option<Frames>> {
+        self.skip_options(item)?;
         match item.kind() {
             "TakeExposure" => return values::exposure(item, self.filter.clone(), self.skipped),
             "TakeSubframeExposure" => {
@@ -43,6 +44,21 @@ impl Walk<'_> {
             _ => self.skip(item)?,
         }
         Ok(None)
+    }
+
+    fn skip_options(&mut self, item: Node) -> Result<()> {
+        let kind = item.kind();
+        if ["CoolCamera", "WarmCamera"].contains(&kind)
+            && let Some(minutes) = item.number("Duration")?.filter(|minutes| *minutes > 0.0)
+        {
+            self.skipped.left_to_the_rig(format_args!("{kind}'s ramp of {minutes} minutes"));
+        }
+        if item.whole("Attempts")? > Some(1)
+            || item.whole("ErrorBehavior").is_ok_and(|choice| choice > Some(0))
+        {
+            self.skipped.left_to_the_rig(format_args!("what to do when {kind} fails"));
+        }
+        Ok(())
     }
 
     fn skip(&mut self, item: Node) -> Result<()> {

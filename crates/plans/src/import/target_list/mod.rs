@@ -38,11 +38,14 @@ pub fn read(header: &Header, stem: &str, skipped: &mut Skipped) -> Result<Sequen
     let mut targets = Vec::new();
     let mut first_refusal = None;
     let mut hours_assumed = false;
+    let mut filled_rows = 0;
     for row in header.rows() {
         let (line, row) = row.map_err(PlanError::new)?;
         if row.iter().all(str::is_empty) {
             continue;
         }
+        filled_rows += 1;
+        check_length("the list", filled_rows, MOST_TARGETS)?;
         let place = format!("line {line}");
         if row.iter().any(|field| field.contains('\n')) {
             skipped.add(format_args!("{place}: a quoted field runs over several lines, read as one row"));
@@ -52,7 +55,6 @@ pub fn read(header: &Header, stem: &str, skipped: &mut Skipped) -> Result<Sequen
             Ok(target) => {
                 hours_assumed |= bare_ra;
                 targets.push(target);
-                check_length("the list", targets.len(), MOST_TARGETS)?;
             }
             Err(error) => {
                 let error = error.at(place);
