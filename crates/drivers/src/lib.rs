@@ -2,5 +2,7 @@
 
 mod epoch;
 pub mod indi;
+mod link;
+pub mod phd2;
 
 pub use epoch::Epoch;

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use clap::Args;
 use devices::Clock;
-use drivers::indi;
+use drivers::{indi, phd2};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use rig::{Gear, PixelDarkroom, Settings};
 use sim::{Sensor, Simulator};
 use sky::{Night, Site};
 
-use crate::config::{Address, Config, Driver};
+use crate::config::{Address, Config, Driver, GuiderDriver};
 
 const FASTEST_SIM_SPEED: f64 = 1000.0;
 
@@ -49,6 +49,7 @@ pub fn simulated_gear(options: &SimOptions, settings: &Settings) -> (Clock, Gear
         camera: Some(simulator.camera(sensor)),
         focuser: Some(simulator.focuser()),
         filter_wheel: Some(simulator.filter_wheel()),
+        guider: Some(simulator.guider()),
         cover: Some(simulator.cover()),
         weather: Some(simulator.weather()),
         ..Gear::default()
@@ -79,6 +80,11 @@ pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> Gear {
         camera: camera.map(|(client, device)| client.camera(device, settings.optics.focal_length_mm)),
         focuser: focuser.map(|(client, device)| client.focuser(device)),
         filter_wheel: wheel.map(|(client, device)| client.filter_wheel(device)),
+        guider: config.guider.as_ref().map(|guider| match guider.driver {
+            GuiderDriver::Phd2 => {
+                Arc::new(phd2::Client::connect(guider.address.0.clone(), clock.clone())) as _
+            }
+        }),
         weather: weather.map(|(client, device)| client.weather(device)),
         ..Gear::default()
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use devices::{
-    Camera, CameraState, Cover, Device, FilterWheel, Focuser, FocuserState, Mount, MountState, Reading,
-    Shutter, WeatherState, WheelState,
+    Camera, CameraState, Cover, Device, FilterWheel, Focuser, FocuserState, Guider, GuiderState, Mount,
+    MountState, Reading, Shutter, WeatherState, WheelState,
 };
 use trust::Refusal;
 
@@ -16,6 +16,7 @@ pub struct Gear {
     pub darkroom: Option<Arc<dyn Darkroom>>,
     pub camera: Option<Arc<dyn Camera>>,
     pub focuser: Option<Arc<dyn Focuser>>,
+    pub guider: Option<Arc<dyn Guider>>,
     pub mount: Option<Arc<dyn Mount>>,
     pub filter_wheel: Option<Arc<dyn FilterWheel>>,
     pub cover: Option<Arc<dyn Cover>>,
@@ -31,6 +32,7 @@ pub(crate) struct Instruments {
     pub mount: Instrument<MountState>,
     pub camera: Instrument<CameraState>,
     pub focuser: Instrument<FocuserState>,
+    pub guider: Instrument<GuiderState>,
     pub wheel: Instrument<WheelState>,
     pub cover: Instrument<Shutter>,
     pub roof: Instrument<Shutter>,
@@ -43,6 +45,7 @@ impl Gear {
             mount: self.mount.clone().map(|mount| mount as _),
             camera: self.camera.clone().map(|camera| camera as _),
             focuser: self.focuser.clone().map(|focuser| focuser as _),
+            guider: self.guider.clone().map(|guider| guider as _),
             wheel: self.filter_wheel.clone().map(|wheel| wheel as _),
             cover: self.cover.clone().map(|cover| cover as _),
             roof: self.roof.clone(),

@@ -16,7 +16,7 @@ pub mod views;
 
 use std::sync::Arc;
 
-use devices::{Clock, Cover, FilterWheel};
+use devices::{Clock, Cover, FilterWheel, Guider};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -46,6 +46,7 @@ pub struct Rig {
     instruments: Instruments,
     wheel: Option<Arc<dyn FilterWheel>>,
     cover: Option<Arc<dyn Cover>>,
+    guider: Option<Arc<dyn Guider>>,
     imaging: Imaging,
     keeper: Keeper,
     recorder: Recorder,
@@ -82,6 +83,7 @@ impl Rig {
             instruments,
             wheel: gear.filter_wheel,
             cover: gear.cover,
+            guider: gear.guider,
             imaging: Imaging {
                 camera: gear.camera,
                 focuser: gear.focuser,

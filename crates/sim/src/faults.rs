@@ -20,6 +20,11 @@ pub enum SimFault {
     FocusDrift,
     /// The focuser takes commands and stays where it is.
     FocuserJam,
+    /// No fault: the owner has pressed Guide in the guider. It ends when the guider is stopped.
+    Guiding,
+    GuideStarLost,
+    /// The guider goes silent and takes no commands.
+    GuiderHang,
     /// The mount stops and goes silent. With power back it takes itself to be at home, unless parked.
     PowerLoss,
     /// The mount takes itself to be at home, with no break in its link.

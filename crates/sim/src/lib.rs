@@ -7,13 +7,15 @@ mod accessories;
 mod camera;
 mod faults;
 mod focuser;
+mod guider;
 mod mount;
 mod world;
 
 use std::sync::Arc;
 
 use devices::{
-    Camera, Clock, Cover, Device, FilterWheel, Focuser, Mount, Reading, Shutter, Stamped, WeatherState,
+    Camera, Clock, Cover, Device, FilterWheel, Focuser, Guider, Mount, Reading, Shutter, Stamped,
+    WeatherState,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -73,6 +75,10 @@ impl Simulator {
 
     pub fn filter_wheel(&self) -> Arc<dyn FilterWheel> {
         Arc::new(accessories::SimWheel(self.clone()))
+    }
+
+    pub fn guider(&self) -> Arc<dyn Guider> {
+        Arc::new(guider::SimGuider(self.clone()))
     }
 
     pub fn cover(&self) -> Arc<dyn Cover> {

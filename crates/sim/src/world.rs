@@ -11,6 +11,7 @@ use sky::{Moment, Site, Sky};
 use crate::accessories::{CoverModel, WheelModel};
 use crate::camera::CameraModel;
 use crate::focuser::FocuserModel;
+use crate::guider::GuiderModel;
 use crate::mount::MountModel;
 use crate::{SimFault, Truth};
 
@@ -22,6 +23,7 @@ pub(crate) struct World {
     pub mount: MountModel,
     pub camera: CameraModel,
     pub focuser: FocuserModel,
+    pub guider: GuiderModel,
     pub wheel: WheelModel,
     pub cover: CoverModel,
     pub last_weather_report: Moment,
@@ -39,6 +41,7 @@ impl World {
             mount: MountModel::new(site, &mut random),
             camera: CameraModel::new(&mut random),
             focuser: FocuserModel::new(&mut random),
+            guider: GuiderModel::new(seed),
             wheel: WheelModel::default(),
             cover: CoverModel::default(),
             last_weather_report: now,
@@ -49,6 +52,7 @@ impl World {
     pub fn advance(&mut self, now: Moment) {
         self.now = now;
         self.mount.advance(now.elapsed);
+        self.guider.advance(now, &self.faults);
         if !self.has(SimFault::WeatherSilent) {
             self.last_weather_report = now;
         }
@@ -71,6 +75,7 @@ impl World {
             _ if changed => self.mount.feel(fault, on, self.now.elapsed),
             _ => {}
         }
+        self.guider.advance(self.now, &self.faults);
     }
 
     pub fn truth(&self) -> Truth {

@@ -13,6 +13,7 @@ pub enum Tool {
     GetRigStatus,
     GetEquipment,
     GetMountState,
+    GetGuidingStats,
     GetAutofocusStatus,
     GetWeatherAllsky,
     GetLastImage,
@@ -92,7 +93,7 @@ impl Tool {
             ),
             Self::GetRigStatus => observe(
                 "read the status",
-                "The whole rig at a glance: what runs now, the mount, filter, cover, weather and sky, and anything that needs the owner.",
+                "The whole rig at a glance: what runs now, the mount, guider, filter, cover, weather and sky, and anything that needs the owner.",
                 &[],
             ),
             Self::GetEquipment => observe(
@@ -103,6 +104,11 @@ impl Tool {
             Self::GetMountState => observe(
                 "read the mount",
                 "Where the mount points (J2000), its pier side, and whether it is parked, tracking, slewing or busy.",
+                &[],
+            ),
+            Self::GetGuidingStats => observe(
+                "read the guiding",
+                "The guider's state, its recent RMS error in arcseconds with settling and dithers left out, the guide star's signal, and how long the star has been lost.",
                 &[],
             ),
             Self::GetAutofocusStatus => observe(

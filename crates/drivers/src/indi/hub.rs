@@ -4,16 +4,15 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use devices::{Clock, Fault};
-use futures_util::FutureExt;
 use parking_lot::Mutex;
 use sky::Moment;
-use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::io::AsyncWrite;
 use tokio::sync::Notify;
-use tokio::task::coop::unconstrained;
 
 use super::cache::{CONNECTION, Cache, CachedDevice, Heard};
 use super::remote::{Line, Remote};
 use super::wire::{self, Message};
+use crate::link::{Outlet, Peer};
 
 /// A server that has been quiet this long is asked something.
 const PROBE_AFTER: Duration = Duration::from_secs(2);
@@ -33,7 +32,7 @@ pub trait Follower: Send + Sync {
 }
 
 pub struct Hub {
-    pub address: String,
+    peer: Peer,
     pub clock: Clock,
     /// Woken by each message and by the loss of the link.
     pub changed: Notify,
@@ -49,31 +48,15 @@ struct Socket {
     heard_at: Option<Duration>,
 }
 
-/// The sending half of a socket. It has no queue in which a command could wait or outlive its caller.
-pub struct Outlet(Result<Box<dyn AsyncWrite + Send + Unpin>, Fault>);
-
-impl Outlet {
-    pub fn send(&mut self, xml: &str) -> Result<(), Fault> {
-        let writer = self.0.as_mut().map_err(|fault| fault.clone())?;
-        // Requests are so small that a full buffer means a server that has long stopped reading.
-        if let Some(Ok(())) = unconstrained(writer.write_all(xml.as_bytes())).now_or_never() {
-            return Ok(());
-        }
-        let fault = Fault::new("the INDI server stopped taking requests");
-        self.0 = Err(fault.clone());
-        Err(fault)
-    }
-}
-
 impl Hub {
-    pub fn new(address: String, clock: Clock) -> Self {
-        let socket = Mutex::new(Err(Fault::new(format!("still dialling the INDI server at {address}"))));
-        Self { address, clock, changed: Notify::new(), socket, followers: Mutex::default() }
+    pub fn new(peer: Peer, clock: Clock) -> Self {
+        let socket = Mutex::new(Err(peer.still_dialling()));
+        Self { peer, clock, changed: Notify::new(), socket, followers: Mutex::default() }
     }
 
     /// A fault that reads "the INDI server at host:port" and then `what`.
     pub fn fault(&self, what: &str) -> Fault {
-        Fault::new(format!("the INDI server at {} {what}", self.address))
+        self.peer.fault(what)
     }
 
     pub fn add_follower(&self, follower: Weak<dyn Follower>) {
@@ -88,7 +71,7 @@ impl Hub {
 
     /// The greeting goes out before any device can reach the socket.
     pub fn open(&self, writer: impl AsyncWrite + Send + Unpin + 'static) -> Result<(), Fault> {
-        let mut outlet = Outlet(Ok(Box::new(writer)));
+        let mut outlet = Outlet::new(&self.peer, writer);
         outlet.send(wire::ask_for_everything())?;
         let opened_at = self.clock.now().elapsed;
         *self.socket.lock() = Ok(Socket { cache: Cache::default(), outlet, opened_at, heard_at: None });
@@ -123,7 +106,7 @@ impl Hub {
         let Socket { cache, outlet, opened_at, heard_at } = socket.as_mut().map_err(|fault| fault.clone())?;
         let silence = now.elapsed.saturating_sub(heard_at.unwrap_or(*opened_at));
         if silence >= SILENCE_LIMIT {
-            return Err(self.fault(&format!("said nothing for {} s", SILENCE_LIMIT.as_secs())));
+            return Err(self.peer.silent_for(SILENCE_LIMIT));
         }
         for follower in self.followers() {
             let name = &follower.remote().name;
@@ -141,7 +124,7 @@ impl Hub {
                 Line { name, device, outlet, now }.ask(CONNECTION);
             }
         }
-        outlet.0.as_ref().map(drop).map_err(Fault::clone)
+        outlet.check()
     }
 
     /// Sends without regard to what is known of any device.

@@ -1,6 +1,6 @@
 //! A client for an INDI server.
 //!
-//! `wire` turns bytes into messages and `cache` keeps what they said. `connection` dials and feeds
+//! `wire` turns bytes into messages and `cache` keeps what they said. `connection` reads and feeds
 //! the `hub`, which each device reaches through a `remote` to give the properties their meaning.
 
 mod cache;
@@ -21,12 +21,11 @@ use std::sync::Arc;
 use devices::{Camera, Clock, Device, FilterWheel, Focuser, Mount, WeatherState};
 use sky::Site;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::task::AbortHandle;
 
-use self::connection::Dialler;
 use self::hub::{Follower, Hub};
 use self::remote::Remote;
 use crate::Epoch;
+use crate::link::{self, Dialler, Peer, Task};
 
 /// One connection to one server, kept up until the last clone and the last device are dropped.
 #[derive(Clone)]
@@ -36,18 +35,10 @@ pub struct Client {
     _task: Arc<Task>,
 }
 
-struct Task(AbortHandle);
-
-impl Drop for Task {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
-}
-
 impl Client {
     /// Returns at once, and dials `host:port` from a task on the current runtime.
     pub fn connect(address: String, clock: Clock) -> Self {
-        Self::connect_with(address.clone(), clock, move || connection::dial_tcp(address.clone()))
+        Self::connect_with(address.clone(), clock, move || link::dial_tcp(address.clone()))
     }
 
     /// As [`Self::connect`], over the streams that `dial` opens. The address only words faults.
@@ -60,10 +51,11 @@ impl Client {
         Dial: Future<Output = io::Result<Stream>> + Send + 'static,
         Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static,
     {
-        let hub = Arc::new(Hub::new(address, clock));
-        let dialler = Arc::new(Dialler::new(dial));
-        let task = tokio::spawn(connection::keep_up(hub.clone(), dialler.clone()));
-        Self { hub, dialler, _task: Arc::new(Task(task.abort_handle())) }
+        let peer = Peer { title: "the INDI server", address, hint: "is indiserver running?" };
+        let dialler = Arc::new(Dialler::new(peer.clone(), clock.clone(), dial));
+        let hub = Arc::new(Hub::new(peer, clock));
+        let task = Task::spawn(connection::keep_up(hub.clone(), dialler.clone()));
+        Self { hub, dialler, _task: Arc::new(task) }
     }
 
     /// With no `epoch`, the name of the driver's coordinate property decides it.

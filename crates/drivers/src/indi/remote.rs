@@ -8,10 +8,10 @@ use sky::Moment;
 
 use super::Client;
 use super::cache::{CONNECTION, CachedDevice};
-use super::connection::Stream;
-use super::hub::{Hub, Outlet};
+use super::hub::Hub;
 use super::property::Property;
 use super::wire::{self, Write};
+use crate::link::{Outlet, Stream};
 
 /// The shortest time between two requests for one property, and the quiet that prompts one.
 const ASK_EVERY: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ impl Remote {
 
     /// A stream of its own to the same server.
     pub async fn dial(&self) -> Result<Stream, Fault> {
-        self.client.dialler.dial(self.hub()).await
+        self.client.dialler.dial().await
     }
 
     /// Fails with the reason unless the device is connected.

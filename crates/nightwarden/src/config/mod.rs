@@ -17,8 +17,9 @@ use sky::Site;
 use source::Source;
 
 const INDI_PORT: u16 = 7624;
+const PHD2_PORT: u16 = 4400;
 /// Rightly spelt, so calling these unknown would send the owner looking for a typo.
-const GEAR_WITHOUT_A_DRIVER: &[&str] = &["cover", "guider", "roof", "safety_monitor", "switch"];
+const GEAR_WITHOUT_A_DRIVER: &[&str] = &["cover", "roof", "safety_monitor", "switch"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,6 +38,7 @@ pub struct Config {
     pub focuser: Option<DeviceConfig>,
     pub filter_wheel: Option<DeviceConfig>,
     pub weather: Option<DeviceConfig>,
+    pub guider: Option<GuiderConfig>,
     #[serde(skip)]
     source: Source,
 }
@@ -68,14 +70,34 @@ pub struct MountConfig {
     kind: MountKind,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GuiderDriver {
+    Phd2,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with driver and address")]
+pub struct GuiderConfig {
+    pub driver: GuiderDriver,
+    #[serde(default = "Address::local::<PHD2_PORT>")]
+    pub address: Address,
+}
+
 /// `host:port`.
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Address(pub String);
 
+impl Address {
+    fn local<const PORT: u16>() -> Self {
+        Self(format!("127.0.0.1:{PORT}"))
+    }
+}
+
 impl Default for Address {
     fn default() -> Self {
-        Self(format!("127.0.0.1:{INDI_PORT}"))
+        Self::local::<INDI_PORT>()
     }
 }
 
@@ -164,7 +186,10 @@ fn check_drivers(source: &Source) -> anyhow::Result<()> {
             );
         }
         if let Some(driver) = entry.get("driver").filter(|driver| driver.is_str())
-            && let Err(error) = Driver::deserialize(driver.clone())
+            && let Some(error) = match gear.as_str() {
+                "guider" => GuiderDriver::deserialize(driver.clone()).err(),
+                _ => Driver::deserialize(driver.clone()).err(),
+            }
         {
             let key = format!("{gear}.driver");
             return Err(

@@ -173,7 +173,7 @@ impl Rig {
             tool: write.tool,
             action: action.clone(),
             reason: write.reason.clone(),
-            facts: card::facts(action, clearance, &conditions, &self.settings),
+            facts: card::facts(action, clearance, self.is_guiding(), &conditions, &self.settings),
             why: why.sentence(&file.agent.name),
             operation: None,
         };

@@ -59,6 +59,7 @@ impl Card {
 pub(super) fn facts(
     action: &Action,
     clearance: Clearance,
+    is_guiding: bool,
     conditions: &Conditions,
     settings: &Settings,
 ) -> Vec<Fact> {
@@ -101,6 +102,9 @@ pub(super) fn facts(
             Centering::NoCamera => "Not centered: the rig has no camera".into(),
         };
         add("Centering", plan);
+    }
+    if is_guiding && action.ends_guiding() {
+        add("Guiding", "Stopped first, and not started again".into());
     }
     if clearance == Clearance::CoverFirst {
         add("Cover", "Closed first, as the way may pass the Sun".into());

@@ -38,6 +38,10 @@ impl Action {
         }
     }
 
+    pub fn ends_guiding(&self) -> bool {
+        matches!(self, Self::Slew { .. } | Self::Home | Self::Park)
+    }
+
     pub fn uses_camera(&self) -> bool {
         matches!(
             self,

@@ -2,6 +2,7 @@
 //! still listening.
 
 mod action;
+mod guiding;
 mod procedures;
 mod resolve;
 

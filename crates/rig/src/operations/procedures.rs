@@ -52,6 +52,7 @@ impl Rig {
         let (Some(movement), Some(lease)) = (operation.action.movement(), &ticket.lease) else {
             return Err(Interruption::Failed("the mount was not reserved".into()));
         };
+        self.stop_guiding_for(operation).await?;
         if ticket.cover_first {
             self.cover_against_the_sun().await;
         }

@@ -3,6 +3,7 @@
 mod approval;
 mod equipment;
 mod explanation;
+mod guiding;
 mod imaging;
 mod journal;
 mod mount;
@@ -14,6 +15,7 @@ use trust::{Arguments, Refusal, Tool};
 
 pub use crate::operations::{Progress, Stage};
 pub use equipment::{DeviceView, Equipment};
+pub use guiding::GuidingView;
 pub use imaging::{AutofocusState, AutofocusView, FrameView};
 pub use journal::JournalPage;
 pub use mount::MountView;
@@ -37,6 +39,7 @@ impl Rig {
             Tool::GetEquipment => Answer::of(self.equipment()),
             Tool::GetMountState => Answer::of(MountView::of(&self.keeper.conditions(), &self.settings)),
             Tool::GetWeatherAllsky => Answer::of(WeatherView::of(&self.keeper.conditions(), &self.settings)),
+            Tool::GetGuidingStats => Answer::of(self.guiding()),
             Tool::GetAutofocusStatus => Answer::of(self.autofocus_status()),
             Tool::GetLastImage => self.last_image(),
             Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),

@@ -1,13 +1,13 @@
 //! The whole rig at a glance.
 
-use devices::{Reading, Shutter};
+use devices::{GuiderState, Reading, Shutter};
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Moment, Sky, Twilight};
 use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
-use super::{MountView, Progress, age_seconds, rounded};
+use super::{MountView, Progress, age_seconds, guiding, rounded};
 use crate::Rig;
 use crate::checks::Conditions;
 use crate::gear::read;
@@ -24,6 +24,7 @@ pub struct RigStatus {
     /// What needs the owner.
     pub attention: Vec<Attention>,
     pub mount: MountView,
+    pub guider: Option<Setting>,
     pub filter: Option<Setting>,
     pub cover: Option<Setting>,
     pub roof: Option<Setting>,
@@ -62,6 +63,8 @@ pub enum Trouble {
     UnaskedMotion,
     MountClock,
     UnsafeWeather,
+    GuideStarLost,
+    GuidingStalled,
     Journal,
 }
 
@@ -87,15 +90,18 @@ impl Rig {
         let sky = Sky::at(self.settings.site, now.utc);
         let shutter = |reading: &Reading<Shutter>| Setting::of(reading, now, |shutter| Some(shutter.name()));
         let verdict = if conditions.weather_cause(&self.settings).is_none() { "safe" } else { "unsafe" };
-        let wheel = read(&self.instruments.wheel);
+        let (wheel, guider) = (read(&self.instruments.wheel), read(&self.instruments.guider));
         RigStatus {
             name: self.settings.name.clone(),
             time_utc: now.utc.round(jiff::Unit::Millisecond).unwrap_or(now.utc),
             halted,
             running,
             last_action,
-            attention: self.attention(&conditions),
+            attention: self.attention(&conditions, guider.as_ref()),
             mount: MountView::of(&conditions, &self.settings),
+            guider: guider
+                .as_ref()
+                .map(|reading| Setting::of(reading, now, |guider| Some(guider.mode.name()))),
             filter: wheel.as_ref().map(|reading| Setting::of(reading, now, |wheel| wheel.filter())),
             cover: conditions.cover.as_ref().map(shutter),
             roof: conditions.roof.as_ref().map(shutter),
@@ -113,7 +119,7 @@ impl Rig {
         super::WeatherView::of(&self.keeper.conditions(), &self.settings)
     }
 
-    fn attention(&self, conditions: &Conditions) -> Vec<Attention> {
+    fn attention(&self, conditions: &Conditions, guider: Option<&Reading<GuiderState>>) -> Vec<Attention> {
         let mut list = Vec::new();
         let mut add = |trouble, message| list.push(Attention { trouble, message });
         match conditions.mount(&self.settings) {
@@ -158,6 +164,7 @@ impl Rig {
                 format!("The journal cannot be written ({error}), so agents can only park."),
             );
         }
+        list.extend(guider.and_then(guiding::attention));
         list
     }
 }

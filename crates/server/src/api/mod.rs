@@ -32,6 +32,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(status::status))
         .routes(routes!(status::equipment))
         .routes(routes!(status::weather))
+        .routes(routes!(status::guiding))
         .routes(routes!(status::visibility))
         .routes(routes!(status::events))
         .routes(routes!(imaging::latest_frame))

@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::{Extension, Json};
 use futures_util::Stream;
-use rig::views::{Equipment, RigStatus, VisibilityView, WeatherView};
+use rig::views::{Equipment, GuidingView, RigStatus, VisibilityView, WeatherView};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use trust::{Arguments, Tool};
@@ -44,6 +44,12 @@ pub(super) async fn equipment(State(app): State<Shared>) -> Json<Equipment> {
 #[utoipa::path(get, path = "/api/weather", responses((status = OK, body = WeatherView), (status = "4XX", body = Problem)))]
 pub(super) async fn weather(State(app): State<Shared>) -> Json<WeatherView> {
     Json(app.rig.weather())
+}
+
+/// How guiding is going.
+#[utoipa::path(get, path = "/api/guiding", responses((status = OK, body = GuidingView), (status = "4XX", body = Problem)))]
+pub(super) async fn guiding(State(app): State<Shared>) -> Json<GuidingView> {
+    Json(app.rig.guiding())
 }
 
 /// A target's night, by name or by position.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::extract::State;
 use maud::{Markup, html};
-use rig::views::{Attention, Equipment, MountView, RigStatus, Setting, Trouble, WeatherView};
+use rig::views::{Attention, Equipment, GuidingView, MountView, RigStatus, Setting, Trouble, WeatherView};
 use serde_json::json;
 use sky::{J2000, Twilight};
 use trust::{capitalized, spoken};
@@ -31,6 +31,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 @else { (panel("no-mount", "Mount", html! { p.hint { "This rig has no mount." } })) }
             }
             div {
+                @if gear.guider.is_some() { (guiding(&app.rig.guiding())) }
                 @if let Some(filter) = &status.filter { (wheel(filter, &gear)) }
                 @if let Some(state) = &status.cover { (cover(state)) }
                 (weather(&app.rig.weather(), status.roof.as_ref()))
@@ -115,6 +116,26 @@ fn slew(has_camera: bool) -> Markup {
         details { summary { "By J2000 coordinates" } (form(coordinates, "Slew to coordinates")) }
     };
     panel("slew", "Slew", content)
+}
+
+fn guiding(guiding: &GuidingView) -> Markup {
+    let errors = [
+        ("RA RMS", guiding.rms_ra_arcseconds, guiding.rms_ra_pixels),
+        ("Dec RMS", guiding.rms_dec_arcseconds, guiding.rms_dec_pixels),
+        ("Total RMS", guiding.rms_total_arcseconds, guiding.rms_total_pixels),
+    ];
+    let content = html! {
+        p.state { (known(guiding.state.map(|state| capitalized(&state.replace('_', " "))))) }
+        p.hint { (guiding.message) }
+        dl.facts.pairs {
+            @for (label, arcseconds, pixels) in errors {
+                @if let Some(rms) = arcseconds { (fact(label, format!("{rms:.2}″"))) }
+                @else if let Some(rms) = pixels { (fact(label, format!("{rms:.2} px"))) }
+            }
+            @if let Some(snr) = guiding.star_snr { (fact("Star's SNR", format!("{snr:.0}"))) }
+        }
+    };
+    panel("guiding", "Guiding", content)
 }
 
 fn wheel(filter: &Setting, gear: &Equipment) -> Markup {

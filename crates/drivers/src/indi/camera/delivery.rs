@@ -12,10 +12,10 @@ use tokio::io::AsyncWriteExt;
 use vision::{Frame, FrameError};
 
 use super::IMAGE;
-use crate::indi::connection::Stream;
 use crate::indi::hub::Hub;
 use crate::indi::remote::Remote;
 use crate::indi::wire::{self, Body, Parser, WireError};
+use crate::link::Stream;
 
 /// Room for 500 megapixels of 16 bits.
 const MAX_IMAGE_MIB: usize = 1024;

@@ -1,0 +1,135 @@
+//! A client for PHD2's event server. Until it is told to stop the guider, it only listens and asks.
+//!
+//! `wire` turns bytes into messages, and a `conversation` matches replies to requests and keeps the
+//! guide log for as long as one socket lasts.
+
+mod conversation;
+mod wire;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use devices::{Clock, Device, Fault, GuideLog, Guider, GuiderState, Identity, Reading};
+use parking_lot::Mutex;
+use serde_json::Value;
+use sky::Moment;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+
+use self::conversation::Conversation;
+use crate::link::{self, Dialler, Outlet, Peer, Stream, Task};
+
+const NAME: &str = "PHD2";
+const POLL_PERIOD: Duration = Duration::from_secs(2);
+
+/// One connection to PHD2, kept up until this is dropped.
+pub struct Client {
+    shared: Arc<Shared>,
+    _task: Task,
+}
+
+struct Shared {
+    peer: Peer,
+    clock: Clock,
+    conversation: Mutex<Result<Conversation, Fault>>,
+}
+
+impl Client {
+    /// Returns at once, and dials `host:port` from a task on the current runtime.
+    pub fn connect(address: String, clock: Clock) -> Self {
+        Self::connect_with(address.clone(), clock, move || link::dial_tcp(address.clone()))
+    }
+
+    /// For streams other than TCP, which `dial` opens.
+    pub fn connect_with<Dial, Opened>(
+        address: String,
+        clock: Clock,
+        dial: impl FnMut() -> Dial + Send + 'static,
+    ) -> Self
+    where
+        Dial: Future<Output = io::Result<Opened>> + Send + 'static,
+        Opened: AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    {
+        let peer = Peer { title: NAME, address, hint: "is PHD2 running, with its server enabled?" };
+        let dialler = Dialler::new(peer.clone(), clock.clone(), dial);
+        let shared = Arc::new(Shared { conversation: Mutex::new(Err(peer.still_dialling())), peer, clock });
+        let served = shared.clone();
+        let task = Task::spawn(async move {
+            let close = |fault| *served.conversation.lock() = Err(fault);
+            dialler.keep_up(|stream| served.converse(stream), close).await;
+        });
+        Self { shared, _task: task }
+    }
+
+    /// Sends once, whatever becomes of it.
+    async fn call(&self, method: &str) -> Result<Value, Fault> {
+        let Shared { peer, clock, .. } = &*self.shared;
+        let reply = self.shared.with(|conversation, _| conversation.call(method))?;
+        match clock.within(GuideLog::SILENCE_LIMIT, reply).await {
+            Some(Ok(outcome)) => outcome.map_err(|cause| peer.fault(&format!("refused {method}: {cause:?}"))),
+            _ => Err(peer.fault(&format!("did not answer {method}"))),
+        }
+    }
+}
+
+impl Device<GuiderState> for Client {
+    fn identity(&self) -> Identity {
+        Identity { name: NAME.into(), driver: "phd2" }
+    }
+
+    fn read(&self) -> Reading<GuiderState> {
+        self.shared.with(|conversation, now| conversation.reading(now))
+    }
+}
+
+#[async_trait]
+impl Guider for Client {
+    async fn stop(&self) -> Result<(), Fault> {
+        self.call("stop_capture").await.map(drop)
+    }
+}
+
+impl Shared {
+    fn with<T>(&self, work: impl FnOnce(&mut Conversation, Moment) -> Result<T, Fault>) -> Result<T, Fault> {
+        work(self.conversation.lock().as_mut().map_err(|fault| fault.clone())?, self.clock.now())
+    }
+
+    /// Returns why the socket is of no more use.
+    async fn converse(&self, stream: Stream) -> Fault {
+        let (reader, writer) = tokio::io::split(stream);
+        let outlet = Outlet::new(&self.peer, writer);
+        *self.conversation.lock() = Ok(Conversation::new(self.peer.clone(), outlet, self.clock.now()));
+        tokio::select! {
+            // A flood of events must not starve the polls.
+            biased;
+            fault = self.poll() => fault,
+            fault = self.listen(reader) => fault,
+        }
+    }
+
+    async fn poll(&self) -> Fault {
+        loop {
+            if let Err(fault) = self.with(Conversation::poll) {
+                return fault;
+            }
+            self.clock.sleep(POLL_PERIOD).await;
+        }
+    }
+
+    async fn listen(&self, mut reader: impl AsyncRead + Unpin) -> Fault {
+        let (mut decoder, mut bytes) = (wire::Decoder::default(), Vec::with_capacity(4096));
+        loop {
+            bytes.clear();
+            match reader.read_buf(&mut bytes).await {
+                Ok(0) => return self.peer.fault("closed the connection"),
+                Err(error) => return self.peer.fault(&format!("was cut off: {error}")),
+                Ok(_) => decoder.feed(&bytes, |message| {
+                    if let Ok(conversation) = &mut *self.conversation.lock() {
+                        conversation.receive(message, self.clock.now());
+                    }
+                }),
+            }
+        }
+    }
+}
