@@ -10,6 +10,7 @@ mod mock;
 mod mock_camera;
 mod mount_commands;
 mod mount_readings;
+mod phd2;
 mod simulators;
 mod weather;
 mod wheel;

@@ -1,5 +1,8 @@
 //! The configuration file. Most of these run with `--sim`, which reads it and connects to no gear.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use crate::daemon::Home;
 
 const OPTIONS: [&str; 3] = ["--sim", "--config", "rig.toml"];
@@ -28,7 +31,9 @@ fn a_mistake_is_told_with_its_key_line_and_cause() {
             "mount = { driver = 'indi', address = 'pi', device = 'EQ6' }",
             ["line 3", "address", "a host and a port"],
         ),
-        ("guider = { driver = 'phd2' }", ["line 3", "guider", "no driver"]),
+        ("roof = { driver = 'indi' }", ["line 3", "roof", "no driver"]),
+        ("guider = { driver = 'indi' }", ["line 3", "guider.driver", "`phd2`"]),
+        ("camera = { driver = 'phd2' }", ["line 3", "camera.driver", "`indi`"]),
         ("[mount]\ndevice = 0\ndriver = 'alpaca'", ["line 5", "mount.driver", "no driver"]),
     ] {
         let home = Home::with_config(format!("{OPENING}{mistake}\n"));
@@ -56,4 +61,19 @@ fn the_manuals_example_takes_effect_even_as_windows_saves_it() {
     let rig = daemon.tool(&daemon.add_agent("Scout", "watch"), "explain_rig");
     assert_eq!(rig["name"], "Backyard");
     assert_eq!([&rig["site"]["longitude"], &rig["limits"]["altitude_floor_degrees"]], [-110.0, 20.0]);
+}
+
+#[test]
+fn a_configured_guider_is_dialled_and_read() {
+    let phd2 = TcpListener::bind("127.0.0.1:0").unwrap();
+    let guider = format!("guider = {{ driver = 'phd2', address = '{}' }}", phd2.local_addr().unwrap());
+    let home = Home::with_config(format!("site = {{ latitude = 45, longitude = -110 }}\n{guider}"));
+    let daemon = home.serve(&OPTIONS[1..]).claimed();
+    let (mut socket, _) = phd2.accept().unwrap();
+    socket.write_all(b"{\"Event\":\"AppState\",\"State\":\"Paused\"}\r\n").unwrap();
+    // A second round of polls comes only once the greeting has been heard.
+    let mut requests = BufReader::new(&socket).lines().map(Result::unwrap);
+    assert!(requests.nth(3).unwrap().contains("get_app_state"));
+    assert_eq!(daemon.get("/api/guiding")["state"], "paused");
+    assert_eq!(daemon.get("/api/equipment")["guider"]["driver"], "phd2");
 }

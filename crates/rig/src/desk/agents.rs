@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Activity, Agent, AgentFile, AgentId, AgentMemory, whole_seconds};
 use crate::journal::{Actor, OWNER, RIG, Receipt};
+use crate::operations::Action;
 use crate::{Change, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 
 const MOST_AGENTS: usize = 1000;
@@ -133,8 +134,9 @@ impl Rig {
             let because = "the owner revoked the agent that began it";
             self.keeper.halt_agent(id, because);
             // Autofocus is left to finish, as stopping it would leave the rig out of focus.
-            let slews =
-                ledger.running().filter(|each| each.actor.is_agent(id) && each.action.movement().is_some());
+            // So is a park, even one that still waits for the guider to stop.
+            let is_slew = |action: &Action| action.movement().is_some() && *action != Action::Park;
+            let slews = ledger.running().filter(|each| each.actor.is_agent(id) && is_slew(&each.action));
             slews.for_each(|slew| slew.halt(because));
             let file = ledger.file(id, &self.recorder, now).ok_or(AgentError::NoSuchAgent)?;
             file.write_held_repeats(&self.recorder);

@@ -172,6 +172,14 @@ impl Bench {
         Self::boot(settings, sim, clock, Arc::default(), Gear::default()).await
     }
 
+    /// Unparked, with a guider that is stopped.
+    pub async fn guided() -> Self {
+        let (settings, clock) = (settings(), Clock::starting_at(NIGHT.parse().unwrap(), 1.0));
+        let sim = Simulator::new(clock.clone(), settings.site, 1);
+        let gear = Gear { guider: Some(sim.guider()), ..Gear::default() };
+        Self::boot(settings, sim, clock, Arc::default(), gear).await.unpark().await
+    }
+
     /// Unparked, with a camera and a focuser.
     pub async fn seeing(seed: u64, sight: Sight) -> Self {
         let (mut settings, clock) = (settings(), Clock::starting_at(NIGHT.parse().unwrap(), 1.0));

@@ -50,6 +50,7 @@ impl Served {
         let gear = Gear {
             mount: Some(simulator.mount()),
             filter_wheel: Some(simulator.filter_wheel()),
+            guider: Some(simulator.guider()),
             weather: Some(simulator.weather()),
             ..Gear::default()
         };

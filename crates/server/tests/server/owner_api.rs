@@ -101,3 +101,16 @@ async fn the_event_stream_tells_of_each_change_and_ends_with_the_sign_in() {
     served.tool(&agent, "set_filter", json!({"filter": "Ha"})).await;
     assert!(events.next().await.is_none());
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_and_an_agent_see_the_same_guiding() {
+    let served = Served::unparked().await;
+    let agent = served.agent("Scout", "watch").await;
+    served.owner("POST", "/api/sim/faults").json(json!({"fault": "guiding", "on": true})).await.ok();
+    tokio::time::sleep(Duration::from_secs(61)).await;
+    let guiding = served.owner("GET", "/api/guiding").await.ok();
+    let total = guiding["rms_total_arcseconds"].as_f64().unwrap();
+    assert_eq!(served.tool(&agent, "get_guiding_stats", json!({})).await["rms_total_arcseconds"], total);
+    let page = served.owner("GET", "/").await.text;
+    assert!(page.contains(&format!("<dt>Total RMS</dt><dd>{total:.2}″</dd>")), "{page}");
+}

@@ -1,0 +1,3 @@
+mod connection;
+mod mock;
+mod recordings;
