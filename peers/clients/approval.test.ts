@@ -16,8 +16,7 @@ const NIGHT = ["--sim-start", "2027-03-01T03:00:00Z"];
 // Requests expire on the rig's clock, so a faster one would leave a slow browser too little time.
 const SPEED = ["--sim-speed", "4"];
 const M81 = { ra_hours: 9.9259, dec_degrees: 69.0653 };
-// With no camera to center it, the mount keeps its pointing error of a few arcminutes.
-const ARRIVED_ARCMINUTES = 10;
+const ARRIVED_ARCMINUTES = 0.5;
 
 interface Reply {
   status: string;
@@ -116,7 +115,8 @@ test("the mount moves only once the owner clicks Approve", async (t) => {
   await card.getByRole("button", { name: "Approve" }).click();
   await assertApprovedAndDone(client, slew);
   const arrived = await truth();
-  assert.deepEqual([arrived.tracking, arrived.slews], [true, 1]);
+  // The slew, and one correction to center it.
+  assert.deepEqual([arrived.tracking, arrived.slews], [true, 2]);
   assert.ok(arcminutesFromM81(arrived) < ARRIVED_ARCMINUTES, JSON.stringify(arrived));
 
   const { entries } = await daemon.owner<{ entries: Entry[] }>("GET", "/api/journal");
