@@ -43,6 +43,8 @@ pub enum SimFault {
     IgnoresTrackingOff,
     /// The same, and an abort does not help.
     IgnoresEveryStop,
+    /// The mount reports tracking, whatever it does.
+    TrackingFlagStuck,
     /// A park marks the mount parked where it stands.
     FalsePark,
     /// A parked mount tracks on, and reports that it does not.

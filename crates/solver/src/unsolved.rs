@@ -11,7 +11,8 @@ pub enum Unsolved {
     )]
     TooFewStars { found: usize },
     #[error(
-        "a field of {width_degrees:.2}° × {height_degrees:.2}° holds too few stars of the bundled catalogue; \
+        "no match was found, and a field of {width_degrees:.2}° × {height_degrees:.2}° often holds too few stars \
+         of the bundled catalogue; if the position and the scale are right, \
          ASTAP or solve-field with a deeper one can be named as the external solver"
     )]
     FieldTooNarrow { width_degrees: f64, height_degrees: f64 },

@@ -4,5 +4,6 @@
 mod command_line;
 mod configuration;
 mod daemon;
+mod frames;
 mod inspect;
 mod lifecycle;

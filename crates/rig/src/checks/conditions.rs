@@ -13,6 +13,8 @@ use crate::Settings;
 const MOUNT_SILENCE: Duration = Duration::from_secs(10);
 /// Hand controllers keep the site to the arcminute.
 const SITE_TOLERANCE_DEGREES: f64 = 0.05;
+/// Nearer a pole than this, some mounts report any hour angle and pier side at all.
+pub(super) const POLE_DEGREES: f64 = 89.5;
 const PARK_TOLERANCE_DEGREES: f64 = 2.0;
 
 /// A device that is not fitted is None.
@@ -57,6 +59,10 @@ impl Sighting {
             None => Sky::at(site, state.clock.unwrap_or(stamped.at.utc)).local(state.position),
         };
         Ok(Self { state, at: stamped.at, place })
+    }
+
+    pub fn is_at_the_pole(&self) -> bool {
+        self.place.dec_degrees().abs() > POLE_DEGREES
     }
 
     pub fn holds_site(&self, site: Site) -> bool {

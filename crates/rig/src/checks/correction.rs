@@ -40,14 +40,6 @@ impl Correction {
         Some(Self { target, seen, reported, aim })
     }
 
-    pub fn offset(&self, sky: &Sky) -> Offset {
-        let [seen, reported] = [self.seen, self.reported].map(|position| sky.local(sky.of_date(position)));
-        Offset {
-            hour_angle_hours: wrapped(seen.hour_angle_hours() - reported.hour_angle_hours(), 24.0),
-            dec_degrees: seen.dec_degrees() - reported.dec_degrees(),
-        }
-    }
-
     pub(super) fn check(
         &self,
         route: &Route,
@@ -85,6 +77,14 @@ impl Correction {
 }
 
 impl Offset {
+    pub fn between(seen: J2000, reported: J2000, sky: &Sky) -> Self {
+        let [seen, reported] = [seen, reported].map(|position| sky.local(sky.of_date(position)));
+        Self {
+            hour_angle_hours: wrapped(seen.hour_angle_hours() - reported.hour_angle_hours(), 24.0),
+            dec_degrees: seen.dec_degrees() - reported.dec_degrees(),
+        }
+    }
+
     pub fn applied_to(self, place: Local) -> Local {
         Local::wrapping(
             place.hour_angle_hours() + self.hour_angle_hours,

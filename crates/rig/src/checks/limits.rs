@@ -73,7 +73,7 @@ pub fn tracking_breach(
     let is_past = |side: PierSide, at_most: f64| {
         (minutes / 60.0..=at_most).contains(&side.hours_past_meridian(ahead.hour_angle_hours()))
     };
-    let past = match pier.side(mount) {
+    let past = match pier.side(mount).filter(|_| !mount.is_at_the_pole()) {
         Some(_) => pier.possible_sides(mount).any(|side| is_past(side, EARLY_FLIP_HOURS)),
         None => [PierSide::East, PierSide::West].into_iter().any(|side| is_past(side, UNKNOWN_SIDE_HOURS)),
     };

@@ -16,6 +16,8 @@ pub struct PierBelief {
     expected: Option<PierSide>,
     /// The mount has been caught reporting the wrong side.
     pub unreliable: bool,
+    /// It reported the right side after the last slew that left no doubt.
+    confirmed: bool,
 }
 
 impl PierBelief {
@@ -39,8 +41,9 @@ impl PierBelief {
             Some(side) if IMPOSSIBLE_HOURS.contains(&side.hours_past_meridian(hour_angle_hours)) => true,
             _ => self.unreliable,
         };
-        let has_own_word = mount.state.pier_side.is_some() && !unreliable;
-        Self { expected: (decided || !has_own_word).then_some(earlier), unreliable }
+        let confirmed = if decided { mount.state.pier_side == Some(earlier) } else { self.confirmed };
+        let has_own_word = mount.state.pier_side.is_some() && confirmed;
+        Self { expected: (decided || !has_own_word).then_some(earlier), unreliable, confirmed }
     }
 
     /// After any other motion, which says nothing about the side.

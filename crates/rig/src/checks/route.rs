@@ -5,13 +5,12 @@ use std::time::Duration;
 use devices::{Axes, MountKind, PierSide};
 use sky::Local;
 
+use super::conditions::POLE_DEGREES;
 use super::{PierBelief, Sighting};
 use crate::Settings;
 
 /// Common mounts slew at 3 to 6° a second.
 const LIKELY_DEGREES_PER_SECOND: f64 = 2.0;
-/// Nearer the pole than this, the tube is on neither side of the pier.
-const POLE_DEGREES: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
@@ -47,7 +46,7 @@ impl Route {
     /// The sides before and after, if they differ.
     pub fn pier_change(&self) -> Option<(PierSide, PierSide)> {
         let (before, after) = (self.from.pier_side(), self.to.pier_side());
-        let off_the_pole = |axes: Axes| axes.declination.abs() > POLE_DEGREES;
+        let off_the_pole = |axes: Axes| axes.declination.abs() > 90.0 - POLE_DEGREES;
         (before != after && off_the_pole(self.from) && off_the_pole(self.to)).then_some((before, after))
     }
 

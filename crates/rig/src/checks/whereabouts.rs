@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use sky::Local;
 
 use super::Sighting;
-use super::conditions::wrapped;
+use super::conditions::{POLE_DEGREES, wrapped};
 
 const DEC_TOLERANCE_DEGREES: f64 = 1.0;
 const HOUR_ANGLE_TOLERANCE_HOURS: f64 = 2.0 / 15.0;
-/// Nearer a pole than this, some mounts report any hour angle at all.
-const POLE_DEGREES: f64 = 89.5;
 /// More than a hand controller, whose slews a driver may not flag, covers between two looks.
 const JUMP_DEGREES: f64 = 12.0;
+/// Where a controller that has restarted takes itself to be.
+const HOME_DEGREES: f64 = 89.9;
 const LEVEL_DEGREES: f64 = 0.05;
 /// Long enough to see tracking in a mount that gives RA only to the second.
 const DRIFT_WINDOW: Duration = Duration::from_secs(8);
@@ -84,7 +84,10 @@ pub fn has_jumped(before: &Sighting, now: &Sighting) -> bool {
     let gap = now.at.elapsed.saturating_sub(before.at.elapsed);
     let apart =
         before.place.separation_degrees(now.place).min(before.place.after(gap).separation_degrees(now.place));
-    !before.state.slewing && !now.state.slewing && apart > JUMP_DEGREES
+    // Near the pole, a short way on the sky can be most of a turn of the polar axis.
+    let fell_home =
+        now.place.dec_degrees().abs() > HOME_DEGREES && before.place.dec_degrees().abs() < POLE_DEGREES;
+    !before.state.slewing && !now.state.slewing && (apart > JUMP_DEGREES || fell_home)
 }
 
 /// Sees whether the mount follows the sky, since some carry on under a flag of stopped, slewing or parked.

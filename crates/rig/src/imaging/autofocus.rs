@@ -33,12 +33,19 @@ pub struct FocusSample {
     pub star_count: usize,
 }
 
+/// Frames taken on either side of a change in this cannot be compared.
+#[derive(Clone, Copy, PartialEq)]
+struct MountMotion {
+    leases_granted: u64,
+    slewing: bool,
+    tracking: bool,
+}
+
 /// The latest run, as far as it has got.
 #[derive(Clone)]
 pub(crate) struct AutofocusRun {
     pub operation: Arc<Operation>,
-    /// How often the mount had been reserved when the run began.
-    leases_granted: u64,
+    mount_at_start: MountMotion,
     pub start: Option<FocusSample>,
     pub samples: Vec<FocusSample>,
     pub curve: Option<Curve>,
@@ -54,10 +61,10 @@ impl FocusSample {
 impl Rig {
     /// Called as the operation is launched, so that a status read straight afterwards shows this run.
     pub(crate) fn open_autofocus_run(&self, operation: Arc<Operation>) {
-        let leases_granted = self.keeper.leases_granted();
+        let mount_at_start = self.mount_motion();
         *self.imaging.autofocus.lock() = Some(AutofocusRun {
             operation,
-            leases_granted,
+            mount_at_start,
             start: None,
             samples: Vec::new(),
             curve: None,
@@ -159,13 +166,17 @@ impl Rig {
         if frame.hfr.is_none() {
             frame = self.take_frame(operation, seconds, None).await?;
         }
-        let leases_at_start = self.imaging.autofocus.lock().as_ref().map(|run| run.leases_granted);
-        let is_slewing =
-            self.keeper.conditions().mount(&self.settings).is_ok_and(|mount| mount.state.slewing);
-        if is_slewing || leases_at_start != Some(self.keeper.leases_granted()) {
-            return Err("the mount was moved".into());
+        let mount_at_start = self.imaging.autofocus.lock().as_ref().map(|run| run.mount_at_start);
+        if mount_at_start != Some(self.mount_motion()) {
+            return Err("the mount was moved or stopped".into());
         }
         Ok(FocusSample::of(position, &frame))
+    }
+
+    fn mount_motion(&self) -> MountMotion {
+        let state = self.keeper.conditions().mount(&self.settings).ok().map(|mount| mount.state);
+        let (slewing, tracking) = state.map_or((false, false), |state| (state.slewing, state.tracking));
+        MountMotion { leases_granted: self.keeper.leases_granted(), slewing, tracking }
     }
 
     fn note_autofocus(&self, change: impl FnOnce(&mut AutofocusRun)) {

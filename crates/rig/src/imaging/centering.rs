@@ -1,6 +1,6 @@
 //! Centering: look, solve, and correct by an offset slew. The mount is never synced.
 
-use sky::{J2000, Sky};
+use sky::J2000;
 use solver::Hints;
 
 use super::Solved;
@@ -26,6 +26,9 @@ impl Rig {
         let (mut last_aim, mut last_miss, mut corrections) = (None, f64::INFINITY, 0);
         loop {
             let seen = operation.unless_halted(self.locate(operation, target, &mut seconds)).await?;
+            let reported = lease
+                .note_solution(seen.center)
+                .map_err(|silence| Interruption::Failed(silence.to_string()))?;
             let miss = seen.center.separation_degrees(target) * 3600.0;
             let is_good_enough = miss <= wanted.tolerance_pixels * seen.arcseconds_per_pixel;
             let is_out_of_tries = corrections == wanted.tries;
@@ -40,25 +43,19 @@ impl Rig {
                     "it is still {miss:.0}″ off after {corrections} corrections"
                 )));
             }
-            let correction = self.correction(target, seen.center, last_aim).map_err(Interruption::Failed);
+            // A short move misses its aim as the last one did, but not as the long slew before it did.
+            let correction = Correction::new(target, seen.center, reported, last_aim.unwrap_or(reported));
             if is_good_enough
-                && !correction.as_ref().is_ok_and(|&correction| lease.would_clear(Move::Correct(correction)))
+                && !correction.is_some_and(|correction| lease.would_clear(Move::Correct(correction)))
             {
                 return Ok(miss);
             }
-            let correction = correction?;
+            let correction = correction
+                .ok_or_else(|| Interruption::Failed("the correction would pass over the pole".into()))?;
             operation.report(format!("The rig is centering: the last frame is {miss:.0}″ off."));
             lease.perform(Move::Correct(correction)).await?;
             (last_aim, last_miss, corrections) = (Some(correction.aim), miss, corrections + 1);
         }
-    }
-
-    fn correction(&self, target: J2000, seen: J2000, last_aim: Option<J2000>) -> Result<Correction, String> {
-        let mount = self.keeper.conditions().mount(&self.settings).map_err(|silence| silence.to_string())?;
-        let reported = Sky::at(self.settings.site, mount.at.utc).j2000(mount.state.position);
-        // A short move misses its aim as the last one did, but not as the long slew before it did.
-        let correction = Correction::new(target, seen, reported, last_aim.unwrap_or(reported));
-        correction.ok_or_else(|| "the correction would pass over the pole".into())
     }
 
     /// Keeps the longer exposure for later frames if it turns out to be needed.

@@ -1,10 +1,11 @@
 //! Reserving the mount, and moving it under the reservation.
 
+use sky::{J2000, Sky};
 use tokio::sync::oneshot;
 use trust::Refusal;
 
 use super::{Interruption, Job, Keeper};
-use crate::checks::{self, Clearance, Move};
+use crate::checks::{self, Clearance, Move, Offset};
 use crate::journal::Actor;
 
 pub(super) struct Holder {
@@ -63,6 +64,17 @@ impl Keeper {
 }
 
 impl Lease {
+    /// Takes note of where a frame shows the telescope to point, so that the limits hold for that place
+    /// whether or not a correction follows. Gives where the mount says it points.
+    pub fn note_solution(&self, seen: J2000) -> Result<J2000, Refusal> {
+        let settings = &self.keeper.0.settings;
+        let mount = self.keeper.conditions().mount(settings)?;
+        let sky = Sky::at(settings.site, mount.at.utc);
+        let reported = sky.j2000(mount.state.position);
+        self.keeper.remember(|memory| memory.offset = Some(Offset::between(seen, reported, &sky)));
+        Ok(reported)
+    }
+
     /// For a move that is worth making only if the checks allow it.
     pub fn would_clear(&self, movement: Move) -> bool {
         let conditions = self.keeper.conditions_for(&self.keeper.0.state.borrow(), Some(self.id));

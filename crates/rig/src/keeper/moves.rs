@@ -9,7 +9,8 @@ use super::Interruption;
 use super::task::Task;
 use crate::Kind;
 use crate::checks::{
-    self, Clearance, Correction, Drift, Move, PierBelief, Route, Sighting, Whereabouts, tracking_breach,
+    self, Clearance, Correction, Drift, Move, Offset, PierBelief, Route, Sighting, Whereabouts,
+    tracking_breach,
 };
 
 /// A mount may sit idle this long after a command, or between two legs of a move.
@@ -78,7 +79,9 @@ impl Task {
     async fn correct(&self, correction: Correction, from: &Sighting) -> Result<(), String> {
         self.slew(correction.aim, from).await?;
         let sky = Sky::at(self.keeper.0.settings.site, self.keeper.0.clock.now().utc);
-        self.keeper.remember(|memory| memory.offset = Some(correction.offset(&sky)));
+        self.keeper.remember(|memory| {
+            memory.offset = Some(Offset::between(correction.seen, correction.reported, &sky))
+        });
         Ok(())
     }
 
@@ -137,7 +140,10 @@ impl Task {
         side: impl Fn(&Sighting) -> PierBelief,
     ) -> Result<Sighting, String> {
         let (mut last_moving, mut good_since, mut drift) = (None, None, Drift::default());
+        let (mut left_the_pole, mut is_at_the_pole) = (false, false);
         let rested = self.watch(limit, |mount, waited| {
+            is_at_the_pole = mount.is_at_the_pole();
+            left_the_pole |= !is_at_the_pole;
             if mount.state.slewing {
                 (last_moving, good_since) = (Some(waited), None);
                 // A mount that never stops saying "slewing" may be tracking all the same.
@@ -152,7 +158,13 @@ impl Task {
             good_since = None;
             (waited - last_moving.unwrap_or_default() >= IDLE_GRACE).then_some(Err(doubt))
         });
-        let mount = rested.await?;
+        let rested = rested.await;
+        if rested.is_err() && left_the_pole && is_at_the_pole {
+            self.lose_position(
+                "broke off a move and claims to be at the pole, as after a brief loss of power",
+            );
+        }
+        let mount = rested?;
         self.keeper.remember(|memory| memory.whereabouts = Some(Whereabouts::of(&mount)));
         Ok(mount)
     }

@@ -14,6 +14,7 @@ use crate::{Entry, Kind};
 /// Time for drivers to connect before their silence is worth an alert.
 const START_UP_GRACE: Duration = Duration::from_secs(10);
 const READ_BACK_LIMIT: Duration = Duration::from_secs(5);
+const NUDGE_DEGREES: f64 = 5.0;
 const CLOCK_STEP_SECONDS: f64 = 30.0;
 
 impl Task {
@@ -122,7 +123,7 @@ impl Task {
         read_back.await
     }
 
-    fn lose_position(&self, how: &str) {
+    pub fn lose_position(&self, how: &str) {
         if self.keeper.memory().position_unknown {
             return;
         }
@@ -136,7 +137,12 @@ impl Task {
     }
 
     /// Saved only when the last note no longer fits, to spare a memory card a write each second.
-    fn note_whereabouts(&self, mount: &Sighting) {
+    fn note_whereabouts(&mut self, mount: &Sighting) {
+        // A nudge from a hand controller changes neither the pier side nor the pointing error.
+        let origin = self.outside_move_began.take().or(mount.state.slewing.then_some(mount.place));
+        self.outside_move_began = origin.filter(|_| mount.state.slewing);
+        let has_gone_far =
+            origin.is_some_and(|origin| origin.separation_degrees(mount.place) > NUDGE_DEGREES);
         let now = Whereabouts::of(mount);
         self.keeper.remember(|memory| {
             let still_fits = match (memory.whereabouts, now) {
@@ -152,7 +158,7 @@ impl Task {
             if !still_fits {
                 memory.whereabouts = Some(now);
             }
-            if mount.state.slewing {
+            if has_gone_far {
                 memory.forget_last_slew();
             }
         });

@@ -7,6 +7,7 @@ use sky::Local;
 
 use super::task::Task;
 use crate::Kind;
+use crate::checks::Drift;
 
 /// A stop is safe to repeat, and some mounts take up tracking again as an aborted slew ends.
 const STOP_ROUNDS: usize = 8;
@@ -32,7 +33,7 @@ impl Task {
             self.vouch_for_unbroken_move(&mount);
         }
         let stopped = self.come_to_rest().await;
-        self.look_afresh();
+        self.drift = Drift::default();
         self.halt_reminders = Some(0);
         let out_of_reach = stopped.is_err() && self.keeper.sighting().is_err();
         self.keeper.remember(|memory| memory.stop_owed = out_of_reach);
@@ -72,7 +73,7 @@ impl Task {
         match self.halt_reminders.take() {
             Some(sent) if follows_sky && sent < HALT_REMINDERS => {
                 self.send_stops().await;
-                self.look_afresh();
+                self.drift = Drift::default();
                 self.halt_reminders = Some(sent + 1);
             }
             Some(_) if follows_sky => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use devices::{Cover, Mount, MountCommand};
-use sky::Moment;
+use sky::{Local, Moment};
 use tokio::sync::mpsc;
 use trust::{Repeats, spoken};
 
@@ -31,6 +31,10 @@ pub(super) struct Task {
     pub drift: Drift,
     /// From the last patrol, if the keeper has done nothing to the mount since.
     pub last_sighting: Option<Sighting>,
+    /// Where the mount was when it began a move that the rig did not command.
+    pub outside_move_began: Option<Local>,
+    /// The mount has been seen to stand still under a flag that says tracking.
+    pub tracking_flag_stuck: bool,
     /// Everything has been tried on a mount that will not stop tracking. Only stops are repeated.
     pub out_of_remedies: bool,
     /// Stops sent again since the last halt, to a mount that only claimed to obey it. None once the
@@ -49,6 +53,8 @@ impl Task {
             reported_silent: false,
             drift: Drift::default(),
             last_sighting: None,
+            outside_move_began: None,
+            tracking_flag_stuck: false,
             out_of_remedies: false,
             halt_reminders: None,
             repeats: Repeats::default(),
@@ -82,9 +88,9 @@ impl Task {
         }
     }
 
-    /// Earlier readings say nothing about a mount that has since been moved, stopped or set.
+    /// Earlier readings say nothing about a mount that has since been moved or set.
     pub fn look_afresh(&mut self) {
-        (self.drift, self.last_sighting) = (Drift::default(), None);
+        (self.drift, self.last_sighting, self.tracking_flag_stuck) = (Drift::default(), None, false);
     }
 
     pub async fn send(&self, command: MountCommand) -> Result<(), String> {

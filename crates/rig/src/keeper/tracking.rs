@@ -22,7 +22,8 @@ impl Task {
         if follows_sky == Some(false) && !state.slewing {
             self.out_of_remedies = false;
         }
-        if !(follows_sky == Some(true) || (state.tracking && !state.slewing)) {
+        self.tracking_flag_stuck &= state.tracking;
+        if !(follows_sky == Some(true) || (state.tracking && !state.slewing && !self.tracking_flag_stuck)) {
             return;
         }
         let memory = self.keeper.memory();
@@ -47,10 +48,10 @@ impl Task {
         } else {
             self.keeper.0.state.send_modify(|state| state.stopping_at_limit = true);
             // A mount that goes silent meanwhile is the patrol's to report, and to judge again when it is back.
-            let _ = self.stop_tracking(breach).await;
+            self.tracking_flag_stuck = self.stop_tracking(breach).await.is_ok() && !self.out_of_remedies;
             self.keeper.0.state.send_modify(|state| state.stopping_at_limit = false);
         }
-        self.look_afresh();
+        self.drift = Drift::default();
     }
 
     /// Tracking off, then abort, then park, each only if the last left the mount following the sky.
@@ -64,6 +65,7 @@ impl Task {
             return Ok(());
         }
         self.out_of_remedies = true;
+        self.look_afresh();
         if let Err(cause) = self.park_as_last_resort().await {
             self.send_stops().await;
             self.write(

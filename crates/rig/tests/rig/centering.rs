@@ -212,3 +212,12 @@ async fn a_field_too_narrow_for_the_catalogue_says_so_or_goes_to_the_owners_solv
         assert!(unsolved.contains(cause), "{unsolved}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_floor_holds_for_the_solved_position_when_the_correction_is_refused() {
+    let bench = Bench::seeing(1, seen_off_by(0.0, -6.0)).await;
+    assert!(bench.run("slew_to_target", bench.place(3.8, 0.0)).await.contains("over the limit of 5°"));
+    bench.pass(MINUTE * 30).await;
+    let altitude = bench.rig.status().mount.altitude_degrees.unwrap();
+    assert!(!bench.truth().tracking && (15.0..15.3).contains(&altitude), "{altitude}");
+}

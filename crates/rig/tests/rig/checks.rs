@@ -6,7 +6,7 @@ use devices::{Fault, Homing, MountState, PierSide, Safety, Shutter, Stamped, Wea
 use jiff::SignedDuration;
 use proptest::prelude::*;
 use rig::Settings;
-use rig::checks::{Clearance, Conditions, Move, PierBelief, check, halts_instead};
+use rig::checks::{Clearance, Conditions, Move, PierBelief, check, halts_instead, tracking_breach};
 use sky::{Horizon, Horizontal, Local, Moment, Site, Sky};
 
 use crate::bench::{MILLISECOND, NIGHT, NOON, SECOND, settings};
@@ -198,6 +198,16 @@ fn every_move_and_condition_has_a_reviewed_verdict() {
         table.push(line([name, &slew, &scene.verdict(Move::Unpark), &home, &park]));
     }
     insta::assert_snapshot!("move_by_condition", table.join("\n"));
+}
+
+#[test]
+fn a_side_reported_at_the_pole_is_no_reason_to_stop() {
+    let mut scene = Scene::at(NIGHT);
+    for (dec_degrees, stops) in [(90.0, false), (80.0, true)] {
+        scene.point(place(6.0, dec_degrees));
+        let mount = scene.conditions.mount(&scene.settings).unwrap();
+        assert_eq!(tracking_breach(&mount, false, PierBelief::default(), &scene.settings).is_some(), stops);
+    }
 }
 
 proptest! {

@@ -221,3 +221,26 @@ async fn the_last_resort_park_is_journaled_first_and_covers_against_the_sun() {
         bench.sent().into_iter().find(|(command, _)| *command == devices::MountCommand::Park).unwrap();
     assert!(on_disk.contains("the rig is parking it"), "{on_disk}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_backwards_pier_side_hides_the_limit_neither_at_the_meridian_nor_after_a_nudge() {
+    for (hour_angle_minutes, nudge) in [(-1.3, false), (-12.0, true)] {
+        let bench = Bench::unparked().await;
+        bench.fault(SimFault::PierSideBackwards, true);
+        bench.track(hour_angle_minutes / 60.0, 30.0).await;
+        if nudge {
+            bench.blip(SimFault::SlewHang, SECOND * 3).await;
+        }
+        assert_stopped_just_short(&when_stopped(&bench).await, 0.0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tracking_flag_that_sticks_past_the_limit_gives_one_alert_and_leaves_the_mount_free() {
+    let bench = Bench::unparked().await;
+    bench.track(-0.05, 30.0).await;
+    bench.fault(SimFault::TrackingFlagStuck, true);
+    bench.pass(MINUTE * 60).await;
+    assert_stopped_just_short(&bench.truth(), 0.0);
+    assert!(bench.texts(Kind::Alert).await.len() == 1 && !bench.rig.status().mount.busy);
+}

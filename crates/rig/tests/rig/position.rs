@@ -129,3 +129,33 @@ async fn a_move_cut_short_by_a_crash_is_reported_once() {
     );
     assert!(bench.request_status(&agent).await["message"].as_str().unwrap().contains("restarted since"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_brownout_in_mid_move_or_near_the_pole_is_noticed() {
+    for (action, arguments) in [("slew_to_target", json!({"target": "M31"})), ("park", json!({}))] {
+        let bench = tracking().await;
+        bench.owner(action, arguments).await;
+        bench.pass(SECOND * 5).await;
+        bench.fault(SimFault::Brownout, true);
+        bench.finish().await;
+        assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming), "{action}");
+    }
+    let bench = Bench::unparked().await;
+    bench.track(-1.0, 89.3).await;
+    bench.pass(SECOND * 2).await;
+    bench.fault(SimFault::Brownout, true);
+    bench.pass(SECOND * 2).await;
+    assert_eq!(slew_code(&bench).await, Some(Code::NeedsHoming));
+}
+
+#[tokio::test(start_paused = true)]
+async fn homing_and_a_halt_on_the_way_through_the_pole_raise_no_doubt() {
+    let bench = tracking().await;
+    assert_eq!(bench.run("home", json!({})).await, "The mount is at home.");
+    bench.track(-3.0, 20.0).await;
+    bench.owner("slew_to_target", bench.place(3.0, 20.0)).await;
+    bench.pass(MILLISECOND * 18_250).await;
+    bench.owner("halt", json!({})).await;
+    bench.pass(MINUTE).await;
+    assert!(bench.truth().dec_degrees > 89.0 && bench.texts(Kind::Alert).await.is_empty());
+}

@@ -61,7 +61,8 @@ impl World {
             position: sky.equatorial(axes.place(mount.site.latitude())),
             pier_side: (!self.has(SimFault::PierSideUnknown)).then_some(pier_side),
             slewing: mount.shows_slewing(now),
-            tracking: mount.is_truly_tracking() && !mount.hides_tracking,
+            tracking: (mount.is_truly_tracking() && !mount.hides_tracking)
+                || self.has(SimFault::TrackingFlagStuck),
             parked: mount.parked,
             can_park: true,
             park_position: Some(PARK.place(mount.site.latitude())),
