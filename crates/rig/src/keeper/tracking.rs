@@ -23,7 +23,8 @@ impl Task {
             self.out_of_remedies = false;
         }
         self.tracking_flag_stuck &= state.tracking;
-        if !(follows_sky == Some(true) || (state.tracking && !state.slewing && !self.tracking_flag_stuck)) {
+        let says_tracking = state.tracking && !state.slewing && !self.tracking_flag_stuck;
+        if follows_sky != Some(true) && !says_tracking {
             return;
         }
         let memory = self.keeper.memory();
