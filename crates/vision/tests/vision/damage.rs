@@ -38,7 +38,8 @@ fn a_header_is_not_believed_about_its_size() {
 
 #[test]
 fn a_tile_that_breaks_the_decoder_is_an_error() {
-    let mut tiled = rice_file(&small_field());
+    // One tile only: with more, another's ordinary error can win the race against this one's panic.
+    let mut tiled = rice_file(&Canvas::sky(200, 1));
     for (card, damaged) in [(&b"'1PB'"[..], &b"'1QB'"[..]), (b"'RICE_1'", b"'GZIP_1'")] {
         let at = tiled.windows(card.len()).position(|bytes| bytes == card).unwrap();
         tiled[at..][..card.len()].copy_from_slice(damaged);
@@ -52,7 +53,7 @@ fn a_tile_that_breaks_the_decoder_is_an_error() {
 fn the_decoders_panic_is_not_printed() {
     let only_that_test = ["a_tile_that_breaks_the_decoder_is_an_error", "--nocapture"];
     let run = Command::new(std::env::current_exe().unwrap()).args(only_that_test).output().unwrap();
-    assert!(String::from_utf8_lossy(&run.stdout).contains("1 passed"));
+    assert!(String::from_utf8_lossy(&run.stdout).contains("1 passed"), "{run:?}");
     assert_eq!(String::from_utf8_lossy(&run.stderr), "");
 }
 
