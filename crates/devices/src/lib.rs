@@ -14,10 +14,10 @@ mod weather;
 mod wheel;
 
 pub use axes::{Axes, MountKind, PierSide};
-pub use camera::{Camera, CameraState, Exposure, Image};
+pub use camera::{Adjustable, Camera, CameraState, Exposure, Image};
 pub use clock::Clock;
 pub use focuser::{Focuser, FocuserState};
-pub use guider::{GuideEvent, GuideLog, Guider, GuiderMode, GuiderState, Rms};
+pub use guider::{GuideEvent, GuideLog, Guider, GuiderMode, GuiderState, Rms, Settle};
 pub use mount::{Homing, Mount, MountCommand, MountState};
 pub use reading::{Device, Fault, Identity, Reading, Stamped};
 pub use shutter::{Cover, Shutter};

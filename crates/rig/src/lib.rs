@@ -25,7 +25,7 @@ pub use desk::{
     GrantChange, NewAgent, OwnerAction, Reply, Status,
 };
 pub use gear::Gear;
-pub use imaging::{Darkroom, Developed, FocusSample, PixelDarkroom, Solved};
+pub use imaging::{Archive, Darkroom, Developed, FocusSample, Negative, PixelDarkroom, Solved};
 pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
 pub use secrets::{NoRandomness, fingerprint, random_hex};

@@ -143,7 +143,7 @@ impl Device<WeatherState> for SimWeather {
                     (_, true) => Safety::Warning("cloud".into()),
                     _ => Safety::Safe,
                 },
-                temperature_c: Some(8.0),
+                temperature_c: Some(world.air_celsius()),
                 humidity_percent: Some(if rain { 98.0 } else { 55.0 }),
                 wind_speed_kph: Some(6.0),
                 rain_mm_per_hour: Some(if rain { 4.0 } else { 0.0 }),

@@ -18,11 +18,21 @@ pub enum SimFault {
     CameraHang,
     /// Best focus lies 250 steps higher.
     FocusDrift,
+    /// The air is 4 °C colder, and best focus lies 100 steps lower.
+    ColdSnap,
+    /// No fault: a light panel is held over the telescope.
+    FlatPanel,
+    /// The cooler gets no more than 10 °C below the air.
+    CoolerWeak,
     /// The focuser takes commands and stays where it is.
     FocuserJam,
     /// No fault: the owner has pressed Guide in the guider. It ends when the guider is stopped.
     Guiding,
     GuideStarLost,
+    /// The star never comes close enough for a start or a dither to settle.
+    GuidingUnsettled,
+    /// Each correction doubles the error in declination.
+    GuidingRunaway,
     /// The guider goes silent and takes no commands.
     GuiderHang,
     /// The mount stops and goes silent. With power back it takes itself to be at home, unless parked.
@@ -49,6 +59,10 @@ pub enum SimFault {
     FalsePark,
     /// A parked mount tracks on, and reports that it does not.
     TracksWhileParked,
+    /// The mount picks its side as if it were four minutes earlier, though its clock reads true.
+    FlipLate,
+    /// A goto keeps the side of the pier that the mount is on.
+    FlipRefused,
     PierSideBackwards,
     PierSideUnknown,
 }

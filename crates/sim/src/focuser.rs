@@ -14,6 +14,7 @@ const TRAVEL: RangeInclusive<i32> = 0..=50_000;
 const STEPS_PER_SECOND: f64 = 500.0;
 const BACKLASH_STEPS: i32 = 80;
 const DRIFT_STEPS: i32 = 250;
+const COLD_STEPS: i32 = -100;
 
 pub(crate) struct FocuserModel {
     from: i32,
@@ -56,7 +57,8 @@ impl FocuserModel {
 
 impl World {
     pub fn best_focus(&self) -> i32 {
-        self.focuser.best + if self.has(SimFault::FocusDrift) { DRIFT_STEPS } else { 0 }
+        let shift = |fault, steps| if self.has(fault) { steps } else { 0 };
+        self.focuser.best + shift(SimFault::FocusDrift, DRIFT_STEPS) + shift(SimFault::ColdSnap, COLD_STEPS)
     }
 }
 
@@ -74,7 +76,7 @@ impl Device<FocuserState> for SimFocuser {
                 position,
                 travel: TRAVEL,
                 moving: position != world.focuser.to,
-                temperature_c: Some(8.0),
+                temperature_c: Some(world.air_celsius()),
             }
         })
     }

@@ -50,6 +50,8 @@ pub struct Truth {
     pub focus_position: i32,
     pub best_focus_position: i32,
     pub cover: &'static str,
+    pub sensor_celsius: f64,
+    pub cooler_on: bool,
     pub filter: Option<&'static str>,
     pub faults: Vec<SimFault>,
 }

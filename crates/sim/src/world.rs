@@ -62,6 +62,10 @@ impl World {
         self.faults.contains(&fault)
     }
 
+    pub fn air_celsius(&self) -> f64 {
+        if self.has(SimFault::ColdSnap) { 4.0 } else { 8.0 }
+    }
+
     /// The sky takes no notice when the computer's clock is stepped.
     pub fn true_utc(&self) -> Timestamp {
         let since: Duration = self.now.elapsed.saturating_sub(self.began.elapsed);
@@ -97,6 +101,8 @@ impl World {
             focus_position: self.focuser.drawtube(now),
             best_focus_position: self.best_focus(),
             cover: self.cover.state(now).name(),
+            sensor_celsius: self.sensor_celsius(),
+            cooler_on: self.camera.cooler.set_point.is_some(),
             filter: self.wheel.filter(now),
             faults: self.faults.iter().copied().collect(),
         }

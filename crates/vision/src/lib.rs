@@ -13,6 +13,7 @@ macro_rules! vectorized {
 
 mod bayer;
 mod buffer;
+mod caption;
 mod despike;
 mod error;
 mod fits;
@@ -26,6 +27,7 @@ mod stars;
 mod statistics;
 
 pub use bayer::Bayer;
+pub use caption::{Caption, Pointing, Wcs};
 pub use error::FrameError;
 pub use frame::{Frame, MAX_PIXELS};
 pub use header::{FrameKind, Header, Position, RowOrder};

@@ -12,6 +12,10 @@ use crate::Stamped;
 const STALL_LIMIT: Duration = Duration::from_secs(45);
 /// Enough to fill the window at 20 frames a second.
 const MOST_STEPS: usize = 2400;
+/// An error that has grown this many steps in a row, this many times over, to this size, is no gust.
+const RUNAWAY_STEPS: u32 = 4;
+const RUNAWAY_GROWTH: f64 = 4.0;
+const RUNAWAY_PIXELS: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GuideEvent {
@@ -40,6 +44,27 @@ pub struct GuideLog {
     arcseconds_per_pixel: Option<f64>,
     last_step: Option<Step>,
     settled_steps: VecDeque<Step>,
+    climbs: [Climb; 2],
+    running_away: bool,
+}
+
+/// A run of steps in which one axis's error only grew.
+#[derive(Clone, Copy, Default)]
+struct Climb {
+    first: f64,
+    last: f64,
+    steps: u32,
+}
+
+impl Climb {
+    fn is_runaway_with(&mut self, error: f64) -> bool {
+        let grew = error * self.last > 0.0 && error.abs() > self.last.abs();
+        *self = match grew {
+            true => Self { last: error, steps: self.steps + 1, ..*self },
+            false => Self { first: error, last: error, steps: 0 },
+        };
+        self.steps >= RUNAWAY_STEPS && error.abs() >= RUNAWAY_PIXELS.max(self.first.abs() * RUNAWAY_GROWTH)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +88,13 @@ impl GuideLog {
         let has_lock_position = matches!(self.mode, GuiderMode::Guiding | GuiderMode::StarLost);
         match event {
             GuideEvent::Mode(mode) => self.enter(mode, at),
-            GuideEvent::Settling(settling) => self.settling = settling,
+            GuideEvent::Settling(settling) => {
+                // A dither moves the star at a stroke, which is not the end of a climb.
+                if settling && !self.settling {
+                    self.climbs = Default::default();
+                }
+                self.settling = settling;
+            }
             GuideEvent::PixelScale(scale) => self.arcseconds_per_pixel = scale.filter(|&scale| scale > 0.0),
             GuideEvent::Step { ra, dec, snr } if has_lock_position => {
                 // Nothing else announces that a lost star is back.
@@ -90,12 +121,15 @@ impl GuideLog {
         // The next run may be on another star, in another part of the sky.
         if !mode.may_pulse() || mode == GuiderMode::Calibrating {
             (self.settling, self.last_step) = (false, None);
+            (self.climbs, self.running_away) = Default::default();
             self.settled_steps.clear();
         }
     }
 
     fn keep(&mut self, step: Step) {
         self.last_step = Some(step);
+        let [ra, dec] = &mut self.climbs;
+        self.running_away |= ra.is_runaway_with(step.offset.0) | dec.is_runaway_with(step.offset.1);
         if !self.settling {
             self.settled_steps.push_back(step);
         }
@@ -120,6 +154,7 @@ impl GuideLog {
             star_lost_for: (self.mode == GuiderMode::StarLost).then_some(in_mode_for),
             last_step_age: self.last_step.as_ref().map(age),
             stalled: is_guiding && current.is_none() && in_mode_for >= STALL_LIMIT,
+            running_away: self.running_away,
         }
     }
 }
@@ -176,6 +211,22 @@ mod tests {
         assert!(log.state(second(54)).rms_pixels.is_some());
         let state = log.state(second(55));
         assert_eq!((state.stalled, state.rms_pixels, state.star_snr), (true, None, None));
+    }
+
+    #[test]
+    fn an_error_that_keeps_doubling_is_a_runaway_and_a_gust_or_a_dither_is_not() {
+        let runs_away = |errors: &[f64]| {
+            let mut log = guiding();
+            for &dec in errors {
+                log.record(GuideEvent::Step { ra: 0.1, dec, snr: None }, second(1));
+            }
+            log.state(second(1)).running_away
+        };
+        assert!(runs_away(&[1.0, 2.0, 4.0, 8.0, 16.0]));
+        assert!(runs_away(&[-1.0, -2.0, -4.0, -8.0, -16.0, -15.0]));
+        assert!(!runs_away(&[0.2, 16.0, 8.0, 4.0, 2.0, 1.0]));
+        assert!(!runs_away(&[0.1, 0.2, 0.4, 0.8, 1.6]));
+        assert!(!runs_away(&[1.0, -2.0, 4.0, -8.0, 16.0]));
     }
 
     #[test]

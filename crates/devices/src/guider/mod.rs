@@ -63,6 +63,17 @@ pub struct GuiderState {
     pub last_step_age: Option<Duration>,
     /// The guider says that it is guiding, but its steps have ceased, as when its camera hangs.
     pub stalled: bool,
+    /// Its corrections are driving the star away, as with a calibration that is wrong for this side of
+    /// the pier. It stays set until guiding stops.
+    pub running_away: bool,
+}
+
+/// Guiding is steady once the star has stayed within `pixels` for `time`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settle {
+    pub pixels: f64,
+    pub time: Duration,
+    pub timeout: Duration,
 }
 
 impl GuiderState {
@@ -75,4 +86,11 @@ impl GuiderState {
 pub trait Guider: Device<GuiderState> {
     /// Asks it to stop guiding and taking frames; only readings show whether it did.
     async fn stop(&self) -> Result<(), Fault>;
+
+    /// Finds a star, calibrates if need be, and returns once guiding is steady. The caller keeps a
+    /// deadline of its own, since the guider's runs only while its frames arrive.
+    async fn guide(&self, settle: Settle) -> Result<(), Fault>;
+
+    /// Shifts the star by up to `pixels`, and returns once guiding is steady again.
+    async fn dither(&self, pixels: f64, settle: Settle) -> Result<(), Fault>;
 }

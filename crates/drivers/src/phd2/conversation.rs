@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use devices::{Fault, GuideEvent, GuideLog, GuiderState, Reading};
+use devices::{Fault, GuideEvent, GuideLog, GuiderMode, GuiderState, Reading};
 use serde_json::Value;
 use sky::Moment;
 use tokio::sync::oneshot;
@@ -18,6 +18,10 @@ const MOST_UNANSWERED: usize = 32;
 
 type Interpret = fn(&Value) -> Option<GuideEvent>;
 type Outcome = Result<Value, String>;
+pub type Reply = oneshot::Receiver<Outcome>;
+/// How a settle ended, with PHD2's words for a failure.
+pub type Ending = oneshot::Receiver<Result<(), String>>;
+type Waiter = oneshot::Sender<Result<(), String>>;
 
 /// Events alone do not tell these: the state is announced once, a settle that began before the
 /// connection is not, and the scale never is.
@@ -29,7 +33,8 @@ const POLLS: [(&str, Interpret); 3] = [
 
 enum Asker {
     Poll(Interpret),
-    Caller(oneshot::Sender<Outcome>),
+    /// With a waiter if the request starts a settle.
+    Caller(oneshot::Sender<Outcome>, Option<Waiter>),
 }
 
 pub struct Conversation {
@@ -39,6 +44,8 @@ pub struct Conversation {
     log: Option<GuideLog>,
     last_id: u64,
     unanswered: BTreeMap<u64, Asker>,
+    /// Each joins when its reply is read, so that no earlier settle's end can reach it.
+    waiters: Vec<Waiter>,
     quiet_since: Duration,
     heard_since_poll: bool,
 }
@@ -51,6 +58,7 @@ impl Conversation {
             log: None,
             last_id: 0,
             unanswered: BTreeMap::new(),
+            waiters: Vec::new(),
             quiet_since: now.elapsed,
             heard_since_poll: true,
         }
@@ -64,12 +72,24 @@ impl Conversation {
 
     pub fn receive(&mut self, message: Message, now: Moment) {
         (self.quiet_since, self.heard_since_poll) = (now.elapsed, true);
+        // A polled state will not do: a start shows as stopped until its first frame.
+        if matches!(message, Message::Event(Some(GuideEvent::Mode(GuiderMode::Stopped)))) {
+            self.end_settle(&Err("guiding stopped".into()));
+        }
         let event = match message {
             Message::Greeting(mode) => {
                 self.log.get_or_insert_default();
                 Some(GuideEvent::Mode(mode))
             }
             Message::Event(event) => event,
+            Message::SettleDone(outcome) => {
+                self.end_settle(&outcome);
+                Some(GuideEvent::Settling(false))
+            }
+            Message::CalibrationFailed(reason) => {
+                self.end_settle(&Err(format!("calibration failed: {reason}")));
+                None
+            }
             Message::Reply { id, outcome } => self.hand_over(id, outcome),
         };
         if let Some(log) = &mut self.log {
@@ -85,26 +105,40 @@ impl Conversation {
         if self.silence(now) >= GIVE_UP_AFTER {
             return Err(self.peer.silent_for(self.silence(now)));
         }
+        self.waiters.retain(|waiter| !waiter.is_closed());
         // Questions to a frozen PHD2 would only pile up against its small input buffer.
         if std::mem::take(&mut self.heard_since_poll) {
             for (method, interpret) in POLLS {
-                self.ask(method, Asker::Poll(interpret))?;
+                self.ask(method, None, Asker::Poll(interpret))?;
             }
         }
         self.outlet.check()
     }
 
     /// The receiver fails if the socket goes before the reply comes.
-    pub fn call(&mut self, method: &str) -> Result<oneshot::Receiver<Outcome>, Fault> {
+    pub fn call(&mut self, method: &str, params: Option<&Value>) -> Result<Reply, Fault> {
         let (caller, reply) = oneshot::channel();
-        self.ask(method, Asker::Caller(caller))?;
+        self.ask(method, params, Asker::Caller(caller, None))?;
         Ok(reply)
     }
 
-    fn ask(&mut self, method: &str, asker: Asker) -> Result<(), Fault> {
+    /// The ending is that of the settle that the request began, or that stood in its way.
+    pub fn begin_settle(&mut self, method: &str, params: &Value) -> Result<(Reply, Ending), Fault> {
+        let ((caller, reply), (waiter, ending)) = (oneshot::channel(), oneshot::channel());
+        self.ask(method, Some(params), Asker::Caller(caller, Some(waiter)))?;
+        Ok((reply, ending))
+    }
+
+    fn end_settle(&mut self, outcome: &Result<(), String>) {
+        for waiter in self.waiters.drain(..) {
+            let _ = waiter.send(outcome.clone());
+        }
+    }
+
+    fn ask(&mut self, method: &str, params: Option<&Value>, asker: Asker) -> Result<(), Fault> {
         // Ids start at 1, as PHD2 may answer a line that it cannot read with 0.
         self.last_id += 1;
-        self.outlet.send(&wire::request(method, self.last_id))?;
+        self.outlet.send(&wire::request(method, params, self.last_id))?;
         self.unanswered.insert(self.last_id, asker);
         if self.unanswered.len() > MOST_UNANSWERED {
             self.unanswered.pop_first();
@@ -115,7 +149,8 @@ impl Conversation {
     fn hand_over(&mut self, id: u64, outcome: Outcome) -> Option<GuideEvent> {
         match self.unanswered.remove(&id)? {
             Asker::Poll(interpret) => interpret(&outcome.ok()?),
-            Asker::Caller(caller) => {
+            Asker::Caller(caller, waiter) => {
+                self.waiters.extend(waiter);
                 let _ = caller.send(outcome);
                 None
             }

@@ -1,9 +1,10 @@
-//! A client for PHD2's event server. Until it is told to stop the guider, it only listens and asks.
+//! A client for PHD2's event server. Until it is given a command, it only listens and asks.
 //!
 //! `wire` turns bytes into messages, and a `conversation` matches replies to requests and keeps the
-//! guide log for as long as one socket lasts.
+//! guide log for as long as one socket lasts. `settle` starts guiding and dithers.
 
 mod conversation;
+mod settle;
 mod wire;
 
 use std::io;
@@ -11,13 +12,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use devices::{Clock, Device, Fault, GuideLog, Guider, GuiderState, Identity, Reading};
+use devices::{Clock, Device, Fault, GuideLog, Guider, GuiderState, Identity, Reading, Settle};
 use parking_lot::Mutex;
 use serde_json::Value;
 use sky::Moment;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::sync::watch;
 
-use self::conversation::Conversation;
+use self::conversation::{Conversation, Reply};
 use crate::link::{self, Dialler, Outlet, Peer, Stream, Task};
 
 const NAME: &str = "PHD2";
@@ -26,6 +28,7 @@ const POLL_PERIOD: Duration = Duration::from_secs(2);
 /// One connection to PHD2, kept up until this is dropped.
 pub struct Client {
     shared: Arc<Shared>,
+    stops: watch::Sender<()>,
     _task: Task,
 }
 
@@ -59,16 +62,32 @@ impl Client {
             let close = |fault| *served.conversation.lock() = Err(fault);
             dialler.keep_up(|stream| served.converse(stream), close).await;
         });
-        Self { shared, _task: task }
+        Self { shared, stops: watch::Sender::default(), _task: task }
     }
 
     /// Sends once, whatever becomes of it.
-    async fn call(&self, method: &str) -> Result<Value, Fault> {
+    async fn call(&self, method: &str, params: Option<&Value>) -> Result<Value, Fault> {
+        let reply = self.shared.with(|conversation, _| conversation.call(method, params))?;
+        self.reply(method, reply).await?.map_err(|cause| self.refusal(method, &cause))
+    }
+
+    async fn reply(&self, method: &str, reply: Reply) -> Result<Result<Value, String>, Fault> {
         let Shared { peer, clock, .. } = &*self.shared;
-        let reply = self.shared.with(|conversation, _| conversation.call(method))?;
-        match clock.within(GuideLog::SILENCE_LIMIT, reply).await {
-            Some(Ok(outcome)) => outcome.map_err(|cause| peer.fault(&format!("refused {method}: {cause:?}"))),
-            _ => Err(peer.fault(&format!("did not answer {method}"))),
+        let reply = clock.within(GuideLog::SILENCE_LIMIT, reply).await.and_then(Result::ok);
+        reply.ok_or_else(|| peer.fault(&format!("did not answer {method}")))
+    }
+
+    fn refusal(&self, method: &str, cause: &str) -> Fault {
+        self.shared.peer.fault(&format!("refused {method}: {cause:?}"))
+    }
+
+    /// A start takes several requests, and none of them may follow a stop out.
+    async fn unless_stopped(&self, work: impl Future<Output = Result<(), Fault>>) -> Result<(), Fault> {
+        let mut stops = self.stops.subscribe();
+        tokio::select! {
+            biased;
+            _ = stops.changed() => Err(self.shared.peer.fault("was told to stop before guiding had settled")),
+            outcome = work => outcome,
         }
     }
 }
@@ -86,7 +105,16 @@ impl Device<GuiderState> for Client {
 #[async_trait]
 impl Guider for Client {
     async fn stop(&self) -> Result<(), Fault> {
-        self.call("stop_capture").await.map(drop)
+        self.stops.send_replace(());
+        self.call("stop_capture", None).await.map(drop)
+    }
+
+    async fn guide(&self, settle: Settle) -> Result<(), Fault> {
+        self.unless_stopped(self.start_guiding(settle)).await
+    }
+
+    async fn dither(&self, pixels: f64, settle: Settle) -> Result<(), Fault> {
+        self.unless_stopped(self.shift_star(pixels, settle)).await
     }
 }
 

@@ -12,6 +12,9 @@ pub enum Message {
     Greeting(GuiderMode),
     /// None for an event that changes nothing here, which still shows that PHD2 is alive.
     Event(Option<GuideEvent>),
+    /// Says nothing of whose settle it was.
+    SettleDone(Result<(), String>),
+    CalibrationFailed(String),
     Reply {
         id: u64,
         outcome: Result<Value, String>,
@@ -45,9 +48,13 @@ impl Decoder {
     }
 }
 
-/// It has no `params`, since PHD2 refuses null ones.
-pub fn request(method: &str, id: u64) -> String {
-    format!("{}\r\n", json!({"method": method, "id": id}))
+/// PHD2 refuses null `params`, so they are left out.
+pub fn request(method: &str, params: Option<&Value>, id: u64) -> String {
+    let request = match params {
+        Some(params) => json!({"method": method, "params": params, "id": id}),
+        None => json!({"method": method, "id": id}),
+    };
+    format!("{request}\r\n")
 }
 
 pub fn mode(app_state: &str) -> GuiderMode {
@@ -65,17 +72,27 @@ pub fn mode(app_state: &str) -> GuiderMode {
 fn parse(line: &[u8]) -> Option<Message> {
     // An alert can quote a driver's text in another encoding.
     let fields: Value = serde_json::from_str(&String::from_utf8_lossy(line)).ok()?;
+    let words = |name| shortened(fields.get(name).and_then(Value::as_str).unwrap_or("no reason given"));
     Some(match fields.get("Event").and_then(Value::as_str) {
         Some("AppState") => Message::Greeting(mode(fields.get("State")?.as_str()?)),
+        Some("SettleDone") => Message::SettleDone(match fields.get("Status").and_then(Value::as_i64) {
+            Some(0) => Ok(()),
+            _ => Err(words("Error")),
+        }),
+        Some("CalibrationFailed") => Message::CalibrationFailed(words("Reason")),
         Some(name) => Message::Event(event(name, &fields)),
         None => {
             let outcome = match fields.pointer("/error/message").and_then(Value::as_str) {
-                Some(cause) => Err(cause.chars().take(LONGEST_ERROR).collect()),
+                Some(cause) => Err(shortened(cause)),
                 None => Ok(fields.get("result")?.clone()),
             };
             Message::Reply { id: fields.get("id")?.as_u64()?, outcome }
         }
     })
+}
+
+fn shortened(words: &str) -> String {
+    words.chars().take(LONGEST_ERROR).collect()
 }
 
 fn event(name: &str, fields: &Value) -> Option<GuideEvent> {
@@ -88,7 +105,6 @@ fn event(name: &str, fields: &Value) -> Option<GuideEvent> {
         },
         "StarLost" => GuideEvent::StarMissed,
         "GuidingDithered" | "SettleBegin" | "Settling" => GuideEvent::Settling(true),
-        "SettleDone" => GuideEvent::Settling(false),
         "StartCalibration" | "Calibrating" => GuideEvent::Mode(GuiderMode::Calibrating),
         // What a pause interrupted is not said. Guiding is the safe guess, and the next poll corrects it.
         "StartGuiding" | "Resumed" => GuideEvent::Mode(GuiderMode::Guiding),

@@ -19,6 +19,9 @@ async fn a_reading_gives_the_sensor_once_the_driver_knows_it() {
         sensor_pixels: Some((1280, 1024)),
         pixel_size_um: Some(5.2),
         temperature_c: Some(-10.0),
+        has_cooler: true,
+        exposure_seconds: Some(0.01..=3600.0),
+        ..CameraState::default()
     };
     assert_eq!(camera.read().unwrap().value, known);
     server.set("CCD_INFO", "Ok", "CCD_MAX_X=0,CCD_MAX_Y=0,CCD_PIXEL_SIZE=0").await;

@@ -8,11 +8,10 @@ use crate::mock_camera::{EXPOSURE, blob, expose, fits, image_of_width, outcome, 
 use crate::{assert_fault, of_date, site};
 
 #[tokio::test(start_paused = true)]
-async fn each_exposure_enables_images_on_a_connection_that_ends_with_it() {
+async fn images_are_enabled_afresh_after_a_reconnect() {
     let server = Server::with_camera();
     let camera = server.camera().await;
     for width in [16, 32] {
-        assert!(!server.has_image_connection());
         let before = server.requests().len();
         let exposing = server.exposing(&camera).await;
         let enable = r#"<enableBLOB device="Scope" name="CCD1">Only</enableBLOB>"#;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use devices::{Camera, Exposure};
+use vision::FrameKind;
 
 use crate::indiserver::{IndiServer, until};
 use crate::mock_camera::expose;
@@ -40,7 +41,7 @@ async fn a_whole_frame_arrives_with_stars_that_sharpen_as_the_focuser_moves() {
     for position in [50_000, 36_700] {
         focuser.move_to(position).await.unwrap();
         assert_eq!(until(&*focuser, |focuser| !focuser.moving).await.position, position);
-        let frame = camera.expose(Exposure { seconds: 2.0 }).await.unwrap().decode().unwrap();
+        let frame = camera.expose(Exposure::light(2.0)).await.unwrap().decode().unwrap();
         assert_eq!(
             (frame.width(), frame.height(), frame.header().focal_length_mm),
             (1280, 1024, Some(300.0))
@@ -73,4 +74,40 @@ async fn an_abort_by_either_client_or_a_killed_server_ends_an_exposure_and_the_n
         let frame = expose(&camera, 0.1).await.await.unwrap().unwrap();
         assert_eq!(frame.header().exposure_seconds, Some(0.1));
     }
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn frames_of_each_kind_follow_one_another_with_their_own_settings() {
+    let server = IndiServer::start("indi_simulator_ccd");
+    let camera = camera_on(&server).await;
+    for (kind, binning, gain) in [
+        (FrameKind::Dark, 2, 10),
+        (FrameKind::Dark, 2, 10),
+        (FrameKind::Bias, 4, 20),
+        (FrameKind::Flat, 1, 30),
+        (FrameKind::Light, 1, 30),
+    ] {
+        let exposure = Exposure { seconds: 0.2, kind, gain: Some(gain), offset: Some(gain + 1), binning };
+        let frame = camera.expose(exposure).await.unwrap().decode().unwrap();
+        assert_eq!((frame.width(), frame.header().kind), (1280 / binning as usize, Some(kind)));
+        let state = camera.read().unwrap().value;
+        assert_eq!((state.exposing, state.most_binning), (false, Some(4)));
+        assert_eq!([state.gain.unwrap().value, state.offset.unwrap().value], [gain, gain + 1].map(f64::from));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn the_cooler_follows_a_set_point_that_changes_on_the_way_and_turns_off() {
+    let server = IndiServer::start("indi_simulator_ccd");
+    let camera = camera_on(&server).await;
+    let start =
+        until(&*camera, |camera| camera.has_cooler && camera.gain.is_some()).await.temperature_c.unwrap();
+    camera.set_cooler(Some(start - 1.0)).await.unwrap();
+    camera.set_cooler(Some(start - 2.0)).await.unwrap();
+    until(&*camera, |camera| camera.temperature_c.is_some_and(|now| now < start - 1.4)).await;
+    assert!(server.confirms(&format!(r#""{CAMERA}.CCD_COOLER.COOLER_ON"==1"#)));
+    camera.set_cooler(None).await.unwrap();
+    assert!(server.confirms(&format!(r#""{CAMERA}.CCD_COOLER.COOLER_OFF"==1"#)));
 }

@@ -1,7 +1,10 @@
 #![cfg(test)]
 
+mod camera_cooler;
 mod camera_exposures;
 mod camera_images;
+mod camera_runs;
+mod camera_settings;
 mod connection;
 mod focuser;
 mod imaging_simulators;

@@ -49,9 +49,13 @@ impl Server {
 }
 
 pub async fn expose(camera: &Arc<dyn Camera>, seconds: f64) -> Exposing {
+    take(camera, Exposure::light(seconds)).await
+}
+
+pub async fn take(camera: &Arc<dyn Camera>, exposure: Exposure) -> Exposing {
     let camera = camera.clone();
     let exposing = tokio::spawn(async move {
-        let image = camera.expose(Exposure { seconds }).await?;
+        let image = camera.expose(exposure).await?;
         image.decode().map_err(|error| Fault::new(error.to_string()))
     });
     settle().await;

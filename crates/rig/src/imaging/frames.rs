@@ -51,7 +51,7 @@ impl Rig {
         let filter = self.wheel_state().ok().and_then(|wheel| wheel.filter().map(String::from));
         let focus_position = self.focuser_state().ok().map(|focuser| focuser.position);
         let limit = Duration::try_from_secs_f64(seconds).unwrap_or_default() + DOWNLOAD_ALLOWANCE;
-        let image = match self.clock.within(limit, camera.expose(Exposure { seconds })).await {
+        let image = match self.clock.within(limit, camera.expose(Exposure::light(seconds))).await {
             Some(image) => image.map_err(|fault| format!("the camera gave no frame ({fault})"))?,
             None => return Err(format!("the camera had sent no frame after {}", spoken(limit))),
         };

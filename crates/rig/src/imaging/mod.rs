@@ -1,5 +1,6 @@
 //! Everything that the rig does by looking: frames, centering and autofocus.
 
+mod archive;
 mod autofocus;
 mod centering;
 mod darkroom;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use devices::{Camera, Focuser};
 use parking_lot::Mutex;
 
+pub use archive::{Archive, Negative};
 pub(crate) use autofocus::AutofocusRun;
 pub use autofocus::FocusSample;
 pub use darkroom::{Darkroom, Developed, PixelDarkroom, Solved};

@@ -1,19 +1,26 @@
 //! The simulated camera. It draws the true sky where the mount truly points.
 
+mod cooler;
 mod draw;
 mod star_shape;
 
 use std::time::Duration;
 
 use async_trait::async_trait;
-use devices::{Camera, CameraState, Device, Exposure, Fault, Identity, Image, PierSide, Reading, Shutter};
+use devices::{
+    Adjustable, Camera, CameraState, Device, Exposure, Fault, Identity, Image, PierSide, Reading, Shutter,
+};
 use rand::{Rng, RngExt};
 use sky::Sky;
 
 use crate::world::World;
 use crate::{SimFault, Simulator, identity};
+use cooler::CoolerModel;
 use draw::Scene;
 
+const MOST_BINNING: u32 = 4;
+/// As a multiple of the dark sky.
+const PANEL_BRIGHTNESS: f64 = 800.0;
 const DOWNLOAD_TIME: Duration = Duration::from_millis(500);
 /// A step of half a micron at f/5.
 const BLUR_PIXELS_PER_STEP: f64 = 0.0133;
@@ -35,6 +42,9 @@ impl Default for Sensor {
 
 pub(crate) struct CameraModel {
     exposing: bool,
+    gain: u32,
+    offset: u32,
+    pub cooler: CoolerModel,
     rotation_degrees: f64,
     hot_pixel_seed: u64,
 }
@@ -43,6 +53,9 @@ impl CameraModel {
     pub fn new(random: &mut impl Rng) -> Self {
         Self {
             exposing: false,
+            gain: 100,
+            offset: 50,
+            cooler: CoolerModel::default(),
             rotation_degrees: random.random_range(0.0..360.0),
             hot_pixel_seed: random.random(),
         }
@@ -61,7 +74,12 @@ impl Device<CameraState> for SimCamera {
             exposing: world.camera.exposing,
             sensor_pixels: Some((self.1.width, self.1.height)),
             pixel_size_um: Some(self.1.pixel_size_um),
-            temperature_c: Some(8.0),
+            temperature_c: Some(world.sensor_celsius()),
+            has_cooler: true,
+            gain: Some(Adjustable { value: world.camera.gain.into(), range: 0.0..=500.0 }),
+            offset: Some(Adjustable { value: world.camera.offset.into(), range: 0.0..=255.0 }),
+            most_binning: Some(MOST_BINNING),
+            exposure_seconds: Some(0.001..=3600.0),
         })
     }
 }
@@ -71,20 +89,38 @@ impl Camera for SimCamera {
     async fn expose(&self, exposure: Exposure) -> Result<Image, Fault> {
         let time = Duration::try_from_secs_f64(exposure.seconds)
             .map_err(|_| Fault::new("no exposure can last that long"))?;
+        let binning = exposure.binning;
+        if !(1..=MOST_BINNING).contains(&binning) {
+            return Err(Fault::new("it has no such binning"));
+        }
+        let sensor = Sensor {
+            width: self.1.width / binning,
+            height: self.1.height / binning,
+            pixel_size_um: self.1.pixel_size_um * f64::from(binning),
+            ..self.1
+        };
         let (opened, hangs) = self.0.with_world(|world| {
-            world.camera.exposing = true;
+            let camera = &mut world.camera;
+            camera.exposing = true;
+            camera.gain = exposure.gain.unwrap_or(camera.gain);
+            camera.offset = exposure.offset.unwrap_or(camera.offset);
             (world.now.elapsed, world.has(SimFault::CameraHang))
         });
         if hangs {
             return std::future::pending().await;
         }
         self.0.clock.sleep(time + DOWNLOAD_TIME).await;
-        let scene = self.0.with_world(|world| world.close_shutter(opened, time, self.1));
+        let scene = self.0.with_world(|world| world.close_shutter(opened, time, sensor));
         Ok(Image::new(move || scene.draw()))
     }
 
     async fn abort(&self) -> Result<(), Fault> {
         self.0.with_world(|world| world.camera.exposing = false);
+        Ok(())
+    }
+
+    async fn set_cooler(&self, celsius: Option<f64>) -> Result<(), Fault> {
+        self.0.with_world(|world| world.set_cooler(celsius));
         Ok(())
     }
 }
@@ -108,7 +144,8 @@ impl World {
             Some("R" | "G" | "B") => (0.35, 0.33),
             Some(_) => (0.08, 0.02),
         };
-        let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain);
+        let panel = self.has(SimFault::FlatPanel);
+        let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain) || panel;
         // Twilight brightens tenfold for each 4° that the Sun climbs.
         let twilight = 10f64.powf((sky.horizontal(sky.sun()).altitude_degrees + 16.0).max(0.0) / 4.0);
         Scene {
@@ -118,7 +155,7 @@ impl World {
             rotation_degrees: self.camera.rotation_degrees
                 + if axes.pier_side() == PierSide::West { 180.0 } else { 0.0 },
             starlight_seconds: if overcast { 0.0 } else { starlight * time.as_secs_f64() },
-            skylight_seconds: skylight * twilight * time.as_secs_f64(),
+            skylight_seconds: skylight * if panel { PANEL_BRIGHTNESS } else { twilight } * time.as_secs_f64(),
             seeing_sigma_pixels: self.random.random_range(1.07..1.13),
             blur_radius_pixels: f64::from(self.focuser.drawtube(now).abs_diff(self.best_focus()))
                 * BLUR_PIXELS_PER_STEP,

@@ -124,7 +124,11 @@ impl MountModel {
         let delay = if faults.contains(&SimFault::SlewStartsLate) { LATE_START } else { Duration::ZERO };
         let to = match goal {
             Goal::Track(place) => {
-                let side = PierSide::normal_for(place.hour_angle_hours());
+                let lag_hours = if faults.contains(&SimFault::FlipLate) { 4.0 / 60.0 } else { 0.0 };
+                let side = match faults.contains(&SimFault::FlipRefused) {
+                    true => from.pier_side(),
+                    false => PierSide::normal_for(place.hour_angle_hours() - lag_hours),
+                };
                 shifted(Axes::pointing_at(place, Some(side), self.site.latitude()), self.error, 1.0)
             }
             Goal::Park => shifted(PARK, self.error, 1.0),

@@ -1,7 +1,7 @@
-//! The connection that one exposure's image arrives on.
+//! The connection that images arrive on.
 //!
 //! It is apart from the main one, where an image would hold up the mount's readings. It lasts for one
-//! exposure, so no earlier image is waiting in it, and between exposures the server sends none.
+//! unbroken run of exposures, so no earlier image is waiting in it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -22,9 +22,7 @@ const MAX_IMAGE_MIB: usize = 1024;
 /// Few system calls, yet decoded in well under a millisecond.
 const READ_BYTES: usize = 256 * 1024;
 
-pub struct Delivery<'a> {
-    hub: &'a Hub,
-    device: &'a str,
+pub struct Delivery {
     parser: Parser<Stream>,
 }
 
@@ -35,9 +33,9 @@ pub struct Progress {
     pub dropped_early_image: AtomicBool,
 }
 
-impl<'a> Delivery<'a> {
+impl Delivery {
     /// Returns once the server is known to send the camera's images here.
-    pub async fn open(remote: &'a Remote) -> Result<Self, Fault> {
+    pub async fn open(remote: &Remote) -> Result<Self, Fault> {
         let (hub, device) = (remote.hub(), remote.name.as_str());
         let mut stream = remote.dial().await?;
         // The first request has no answer, but the server takes them in order and the second has one.
@@ -45,20 +43,25 @@ impl<'a> Delivery<'a> {
         stream.write_all(requests.as_bytes()).await.map_err(|error| lost(hub, error.into()))?;
         let mut parser = Parser::with_capacity(READ_BYTES, stream);
         while !matches!(parser.next().await.map_err(|error| lost(hub, error))?.body, Body::Define(_)) {}
-        Ok(Self { hub, device, parser })
+        Ok(Self { parser })
     }
 
     /// The first image that starts to arrive at `earliest` or later.
-    pub async fn receive(mut self, earliest: Duration, progress: &Progress) -> Result<Image, Fault> {
-        let lost = |error| lost(self.hub, error);
+    pub async fn receive(
+        &mut self,
+        remote: &Remote,
+        earliest: Duration,
+        progress: &Progress,
+    ) -> Result<Image, Fault> {
+        let lost = |error| lost(remote.hub(), error);
         loop {
             let message = self.parser.next().await.map_err(lost)?;
             let Body::Blob { property, format } = message.body else { continue };
             // Video frames share the property with images.
-            if message.device != self.device || property != IMAGE || format.starts_with(".stream") {
+            if message.device != remote.name || property != IMAGE || format.starts_with(".stream") {
                 continue;
             }
-            if self.hub.clock.now().elapsed < earliest {
+            if remote.hub().clock.now().elapsed < earliest {
                 progress.dropped_early_image.store(true, Ordering::Relaxed);
                 continue;
             }

@@ -5,28 +5,29 @@ use std::time::Duration;
 
 use devices::{Exposure, Fault, Image};
 use tokio::sync::watch;
+use vision::FrameKind;
 
 use super::delivery::{Delivery, Progress};
 use super::settings::Setup;
-use super::{ABORT, EXPOSURE, IMAGE, IndiCamera, abort_switch, exposure_property};
+use super::standby::{Rivalry, Standby};
+use super::{EXPOSURE, IMAGE, IndiCamera, SECONDS, abort_switch, exposure_property};
 use crate::indi::remote::{Line, Remote};
 use crate::indi::wire::{State, Write};
 
-const SECONDS: &str = "CCD_EXPOSURE_VALUE";
 /// For each step before the exposure starts.
 const STEP_LIMIT: Duration = Duration::from_secs(10);
 /// From the end of an exposure to the first byte of its image, which the server has to encode first.
 const IMAGE_LIMIT: Duration = Duration::from_secs(30);
-/// From the image to the Ok that follows it.
+/// From the image to the Ok, or with some drivers the Idle, that follows it.
 const OK_LIMIT: Duration = Duration::from_secs(2);
 /// An image that comes before this share of the exposure has passed is an earlier one's. It is short of
 /// the whole because some cameras round to the nearest shutter speed.
 const EARLIEST_SHARE: f64 = 0.9;
 
 pub struct Attempt<'a> {
+    camera: &'a IndiCamera,
     remote: &'a Remote,
-    focal_length_mm: Option<f64>,
-    seconds: f64,
+    exposure: Exposure,
     link: u64,
     aborts: watch::Receiver<()>,
 }
@@ -34,27 +35,17 @@ pub struct Attempt<'a> {
 /// How things stood when the command went out.
 struct Start {
     earliest_image: Duration,
+    due: Duration,
+    /// Set if the last exposure's end had yet to be announced: an Idle up to this time is that one's.
+    earlier_end_by: Option<Duration>,
     rivalry: Rivalry,
 }
 
-/// How often other clients have written the two properties that end an exposure.
-struct Rivalry {
-    exposures: u64,
-    aborts: u64,
-}
-
-impl Rivalry {
-    fn of(line: &Line) -> Self {
-        let count = |name| line.get(name).map_or(0, |property| property.writes_by_others);
-        Self { exposures: count(EXPOSURE), aborts: count(ABORT) }
-    }
-}
-
 impl<'a> Attempt<'a> {
-    pub fn new(camera: &'a IndiCamera, Exposure { seconds }: Exposure) -> Result<Self, Fault> {
-        let aborts = camera.aborts.subscribe();
-        let link = camera.remote.with(|line| check_length(line, seconds).map(|()| line.link))?;
-        Ok(Self { remote: &camera.remote, focal_length_mm: camera.focal_length_mm, seconds, link, aborts })
+    pub fn new(camera: &'a IndiCamera, exposure: Exposure) -> Result<Self, Fault> {
+        let (remote, aborts) = (&camera.remote, camera.aborts.subscribe());
+        let (seconds, link) = remote.with(|line| Ok((length(line, exposure)?, line.link)))?;
+        Ok(Self { camera, remote, exposure: Exposure { seconds, ..exposure }, link, aborts })
     }
 
     pub async fn run(self) -> Result<Image, Fault> {
@@ -68,23 +59,32 @@ impl<'a> Attempt<'a> {
     }
 
     async fn take_image(&self) -> Result<Image, Fault> {
-        let delivery = self.open_delivery().await?;
-        self.end_running_exposure().await?;
-        let start = self.set_up_and_start().await?;
+        let standby =
+            self.remote.with(|line| Ok(self.camera.standby.lock().take().filter(|it| it.holds(line))))?;
+        let (mut delivery, run) = match standby {
+            Some(Standby { delivery, rivalry, .. }) => (delivery, Some(rivalry)),
+            None => {
+                let delivery = self.open_delivery().await?;
+                self.end_running_exposure().await?;
+                (delivery, None)
+            }
+        };
+        let start = self.set_up_and_start(run).await?;
         let progress = Progress::default();
         let mut ended_at = None;
         let supervise = |line: &mut Line| check_course(line, &start, &progress, &mut ended_at);
         let image = tokio::select! {
             biased;
             fault = self.remote.watch(self.link, supervise) => return Err(fault),
-            image = delivery.receive(start.earliest_image, &progress) => image?,
+            image = delivery.receive(self.remote, start.earliest_image, &progress) => image?,
         };
-        // Otherwise the next exposure would find this one still running. The image is good even with no Ok.
-        self.remote.wait(self.link, OK_LIMIT, |line| Ok(!exposure_property(line)?.is_busy())).await?;
+        let image_at = self.remote.hub().clock.now().elapsed;
+        *self.camera.standby.lock() =
+            Some(Standby { delivery, link: self.link, rivalry: start.rivalry, image_at });
         Ok(image)
     }
 
-    async fn open_delivery(&self) -> Result<Delivery<'a>, Fault> {
+    async fn open_delivery(&self) -> Result<Delivery, Fault> {
         let clock = &self.remote.hub().clock;
         let asked_at = clock.now().elapsed;
         let silent = || Fault::new(format!("the driver did not answer a request for its images ({IMAGE})"));
@@ -108,32 +108,43 @@ impl<'a> Attempt<'a> {
         ended.then_some(()).ok_or_else(|| Fault::new("the camera did not give up an earlier exposure"))
     }
 
-    async fn set_up_and_start(&self) -> Result<Start, Fault> {
-        let mut setup = Setup::new(self.focal_length_mm);
+    /// `run` is given when this exposure follows straight on from another.
+    async fn set_up_and_start(&self, run: Option<Rivalry>) -> Result<Start, Fault> {
+        let mut setup = Setup::new(self.exposure, self.camera.focal_length_mm, run.is_some());
         let mut awaited = None;
         let mut start = None;
         let step = |line: &mut Line| {
             awaited = setup.advance(line)?;
             if awaited.is_none() {
-                start = Some(self.start(line)?);
+                start = Some(self.start(line, run)?);
             }
             Ok(start.is_some())
         };
         self.remote.wait(self.link, STEP_LIMIT, step).await?;
-        start.ok_or_else(|| Fault::new(format!("the driver did not confirm {}", awaited.unwrap_or(EXPOSURE))))
+        start.ok_or_else(|| {
+            Fault::new(format!("the driver did not confirm {}", awaited.as_deref().unwrap_or(EXPOSURE)))
+        })
     }
 
-    fn start(&self, line: &mut Line) -> Result<Start, Fault> {
+    fn start(&self, line: &mut Line, run: Option<Rivalry>) -> Result<Start, Fault> {
         // Checked under the hub's lock, so that an exposure cannot follow an abort out.
         if self.aborts.has_changed().unwrap_or(true) {
             return Err(aborted());
         }
-        if exposure_property(line)?.is_busy() {
+        let (is_busy, rivalry) = (exposure_property(line)?.is_busy(), Rivalry::of(line));
+        if run.map_or(is_busy, |run| run.exposures != rivalry.exposures) {
             return Err(overtaken());
         }
-        line.write(Write::numbers(EXPOSURE, [(SECONDS, self.seconds)]))?;
-        let shortest = Duration::try_from_secs_f64(self.seconds * EARLIEST_SHARE).unwrap_or(Duration::MAX);
-        Ok(Start { earliest_image: line.now.elapsed.saturating_add(shortest), rivalry: Rivalry::of(line) })
+        let (seconds, now) = (self.exposure.seconds, line.now.elapsed);
+        line.write(Write::numbers(EXPOSURE, [(SECONDS, seconds)]))?;
+        let after =
+            |seconds| now.saturating_add(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        Ok(Start {
+            earliest_image: after(seconds * EARLIEST_SHARE),
+            due: after(seconds),
+            earlier_end_by: is_busy.then_some(now + OK_LIMIT),
+            rivalry,
+        })
     }
 }
 
@@ -145,15 +156,17 @@ fn overtaken() -> Fault {
     Fault::new("another INDI client started an exposure of its own")
 }
 
-fn check_length(line: &Line, seconds: f64) -> Result<(), Fault> {
+fn length(line: &Line, Exposure { seconds, kind, .. }: Exposure) -> Result<f64, Fault> {
     match exposure_property(line)?.range(SECONDS) {
+        // The driver takes its shortest whatever is sent, and the image must not then seem too early.
+        range if kind == FrameKind::Bias => Ok(range.map_or(0.0, |range| *range.start())),
         Some(range) if !range.contains(&seconds) => {
             let (shortest, longest) = range.into_inner();
             Err(Fault::new(format!(
                 "the camera takes exposures of {shortest} to {longest} s, not {seconds} s"
             )))
         }
-        _ if seconds.is_finite() && seconds >= 0.0 => Ok(()),
+        _ if seconds.is_finite() && seconds >= 0.0 => Ok(seconds),
         _ => Err(Fault::new(format!("{seconds} s is no length for an exposure"))),
     }
 }
@@ -173,13 +186,14 @@ fn check_course(
         return Err(Fault::new("another INDI client aborted the exposure"));
     }
     let exposure = exposure_property(line)?;
+    let is_earlier_end = start.earlier_end_by.is_some_and(|by| exposure.updated_at <= Some(by));
     match exposure.state {
         _ if exposure.is_busy() => *ended_at = None,
         State::Alert => return Err(line.fault("the exposure failed")),
         _ if progress.downloading.load(Ordering::Relaxed) => {}
-        State::Idle => return Err(line.fault("the driver dropped the exposure")),
+        State::Idle if !is_earlier_end => return Err(line.fault("the driver dropped the exposure")),
         // An Ok that comes too soon may be the end of an earlier exposure's upload.
-        _ => *ended_at = ended_at.or(Some(line.now.elapsed.max(start.earliest_image))),
+        _ => *ended_at = ended_at.or(Some(line.now.elapsed.max(start.due))),
     }
     let is_overdue = ended_at.is_some_and(|ended| line.since(ended) >= IMAGE_LIMIT);
     if !is_overdue || progress.downloading.load(Ordering::Relaxed) {

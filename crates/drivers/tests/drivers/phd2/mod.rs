@@ -1,3 +1,4 @@
 mod connection;
 mod mock;
 mod recordings;
+mod settling;

@@ -1,0 +1,37 @@
+//! The port through which frames reach a disk.
+
+use std::io::{self, Write};
+
+use async_trait::async_trait;
+use jiff::civil::Date;
+use vision::Caption;
+
+use crate::StorageError;
+
+/// A frame's pixels, able to write themselves as FITS. It blocks.
+pub type Negative = Box<dyn FnOnce(&Caption, &mut dyn Write) -> io::Result<()> + Send>;
+
+/// Saving has two steps, so that the checkpoint can name a frame before the frame can be seen. Paths
+/// are relative to the folder of frames.
+#[async_trait]
+pub trait Archive: Send + Sync {
+    /// Fails unless this many bytes would leave a reserve for the journal.
+    async fn check_room(&self, bytes: u64) -> Result<(), StorageError>;
+
+    /// Writes and syncs the frame out of sight, and gives the unused path that it is to have. An error
+    /// leaves no file.
+    async fn stage(
+        &self,
+        night: Date,
+        number: u32,
+        caption: Caption,
+        negative: Negative,
+    ) -> Result<String, StorageError>;
+
+    /// Gives the staged frame its path, never in place of another file, and syncs that. An error leaves
+    /// no file.
+    async fn publish(&self, path: &str) -> Result<(), StorageError>;
+
+    /// Removes a staged frame that will not be published.
+    async fn discard(&self, path: &str);
+}
