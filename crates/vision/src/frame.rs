@@ -1,14 +1,16 @@
 //! A picture from a camera, with what its header says.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use rayon::prelude::*;
 
 use crate::buffer::Plane;
+use crate::fits::{Original, Purpose};
 use crate::pixel::{Pixel, Pixels};
 use crate::sky_level::SkyLevel;
-use crate::{Bayer, FrameError, Header, RowOrder, fits};
+use crate::{Bayer, Caption, FrameError, Header, RowOrder, fits};
 
 /// The most pixels that one plane of a frame may have.
 pub const MAX_PIXELS: u64 = 400_000_000;
@@ -21,6 +23,7 @@ pub struct Frame {
     header: Header,
     pub(crate) units: Units,
     pub(crate) sky: SkyLevel,
+    pub(crate) original: Original,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,19 +65,20 @@ impl Shape {
 impl Frame {
     /// Reads the first image in a FITS file, tile-compressed or not.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FrameError> {
-        fits::read(fits::Source::open(path.as_ref())?)
+        fits::read(fits::Source::open(path.as_ref())?, Purpose::Measuring)
     }
 
     /// As [`Frame::open`] but faster, because a 16-bit file is mapped and not copied. It must stay unchanged
     /// while the frame lives: if it shrinks or its disk goes away, the process dies. So this is for commands
     /// that run once, and never for the daemon.
     pub fn map(path: impl AsRef<Path>) -> Result<Self, FrameError> {
-        fits::read(fits::Source::open(path.as_ref())?.mapped())
+        fits::read(fits::Source::open(path.as_ref())?.mapped(), Purpose::Measuring)
     }
 
-    /// As [`Frame::open`], for a file that is already in memory.
+    /// As [`Frame::open`], for a file that is already in memory. Pixels that 16 bits cannot hold exactly
+    /// are also kept as they came, for [`Frame::write_captioned`].
     pub fn from_fits(bytes: Vec<u8>) -> Result<Self, FrameError> {
-        fits::read(fits::Source::Memory(Box::new(bytes)))
+        fits::read(fits::Source::Memory(Arc::new(bytes)), Purpose::Saving)
     }
 
     /// Takes pixels row by row, the top row first.
@@ -94,10 +98,17 @@ impl Frame {
             Pixels::from_words(pixels, |level| level),
             Units { zero: 0.0, step: 1.0 },
             header,
+            Original::default(),
         ))
     }
 
-    pub(crate) fn new(shape: Shape, mut pixels: Pixels, units: Units, mut header: Header) -> Self {
+    pub(crate) fn new(
+        shape: Shape,
+        mut pixels: Pixels,
+        units: Units,
+        mut header: Header,
+        original: Original,
+    ) -> Self {
         if shape.planes == 3 {
             // Programs that debayer often leave the keyword behind.
             header.bayer = None;
@@ -106,13 +117,31 @@ impl Frame {
             pixels = Pixels::Owned(words);
         }
         let sky = SkyLevel::of(shape.plane(&pixels, shape.planes / 2));
-        Self { shape, pixels, header, units, sky }
+        Self { shape, pixels, header, units, sky, original }
     }
 
     /// Writes a plain 16-bit FITS file, in file order. Of the header, only the mosaic and the row order are
     /// kept. Deeper data come out as they are held, and a colour frame's green to within one level.
     pub fn write_fits(&self, out: impl io::Write) -> io::Result<()> {
         fits::write(self, out)
+    }
+
+    /// Writes the file to keep. A frame from [`Frame::from_fits`] or [`Frame::from_pixels`] comes out with
+    /// exactly the pixels that it was given; any other, as it is held.
+    pub fn write_captioned(&self, caption: &Caption, out: impl io::Write) -> io::Result<()> {
+        fits::write_captioned(self, caption, out)
+    }
+
+    /// The median level, from 0 to 1, as a share of the most that the file's integers can hold. The colours
+    /// are averaged. Floats are taken to run to 65535, or to 1 if none is higher.
+    pub fn exposure_level(&self) -> f64 {
+        let value = |level: f64| self.units.zero + self.units.step * level;
+        let full_scale = self.original.full_scale().unwrap_or_else(|| {
+            let brightest = self.pixels.iter().map(|pixel| pixel.level()).max().unwrap_or(0);
+            // Holding a pixel may have rounded it up.
+            if value(brightest.into()) < 1.001 { 1.0 } else { u16::MAX.into() }
+        });
+        if full_scale > 0.0 { (value(self.sky.level.into()) / full_scale).clamp(0.0, 1.0) } else { 0.0 }
     }
 
     pub fn width(&self) -> usize {

@@ -6,7 +6,7 @@ use fitsio_pure::value::Value;
 use super::{BLOCK, Source};
 use crate::FrameError;
 
-const CARD: usize = 80;
+pub(super) const CARD: usize = 80;
 /// 36,000 cards. Without a limit, a header that lost its END would run on through all the pixels.
 const MAX_BLOCKS: u64 = 1000;
 
@@ -35,7 +35,7 @@ impl Cards {
         Err(FrameError::BadKeyword("END".into()))
     }
 
-    fn value(&self, keyword: &str) -> Option<&Value> {
+    pub fn value(&self, keyword: &str) -> Option<&Value> {
         self.0.iter().find(|card| card.keyword_str().eq_ignore_ascii_case(keyword))?.value.as_ref()
     }
 

@@ -1,18 +1,27 @@
 //! Finds the image in a FITS file and checks its claims before reading it.
 
+mod camera_cards;
+mod captions;
+mod card_writer;
 mod cards;
 mod dialects;
 mod guard;
+mod original;
 mod pixels;
 mod rescale;
 mod source;
 mod tiles;
 mod write;
 
+use std::sync::Arc;
+
+use camera_cards::CameraCards;
 use cards::Cards;
+use fitsio_pure::image::serialize_image;
+pub(crate) use original::Original;
 use pixels::{Encoding, Scaling};
 pub(crate) use source::{Bytes, Source};
-pub(crate) use write::write;
+pub(crate) use write::{write, write_captioned};
 
 use crate::frame::Shape;
 use crate::{Frame, FrameError};
@@ -27,24 +36,21 @@ struct Unit {
     data_len: u64,
 }
 
-pub(crate) fn read(source: Source) -> Result<Frame, FrameError> {
+/// Only a frame that may be saved is worth the memory for a second, exact form of its pixels.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Measuring,
+    Saving,
+}
+
+pub(crate) fn read(source: Source, purpose: Purpose) -> Result<Frame, FrameError> {
     check_signature(&source)?;
     let mut primary = Cards::default();
     let mut start = 0;
     while start < source.len() {
         let unit = Unit::read(&source, start)?;
         if let Some(shape) = unit.image_shape()? {
-            unit.check_length(&source)?;
-            let scaling = Scaling::of(&unit.cards)?;
-            let (pixels, units) = if unit.is_compressed() {
-                tiles::unpack(source, &unit, shape, scaling)?
-            } else {
-                pixels::read(source, &unit, shape.len(), scaling)?
-            };
-            // An image in an extension leaves the facts of the exposure to the primary header.
-            let mut cards = unit.cards;
-            cards.0.append(&mut primary.0);
-            return Ok(Frame::new(shape, pixels, units, dialects::header(&cards, shape)));
+            return read_image(source, unit, shape, primary, purpose);
         }
         unit.check_length(&source)?;
         let next = unit.data_start + unit.data_len.next_multiple_of(BLOCK);
@@ -54,6 +60,36 @@ pub(crate) fn read(source: Source) -> Result<Frame, FrameError> {
         start = next;
     }
     Err(FrameError::NoImage)
+}
+
+fn read_image(
+    source: Source,
+    unit: Unit,
+    shape: Shape,
+    mut primary: Cards,
+    purpose: Purpose,
+) -> Result<Frame, FrameError> {
+    unit.check_length(&source)?;
+    let scaling = Scaling::of(&unit.cards)?;
+    let is_held_exactly = shape.planes == 1 && scaling.direct_units().is_some();
+    let keeps_data = purpose == Purpose::Saving && !is_held_exactly;
+    let data_at = |bytes: Bytes, start: usize| (bytes, start..start + shape.len() * scaling.encoding.len());
+    let (data, (pixels, units)) = if unit.is_compressed() {
+        let image = tiles::unpack(source, &unit)?;
+        let data = keeps_data.then(|| data_at(Arc::new(serialize_image(&image)), 0));
+        (data, tiles::hold(image, shape, scaling)?)
+    } else {
+        let data = match &source {
+            Source::Memory(bytes) if keeps_data => Some(data_at(bytes.clone(), unit.data_start as usize)),
+            _ => None,
+        };
+        (data, pixels::read(source, &unit, shape.len(), scaling)?)
+    };
+    // An image in an extension leaves the facts of the exposure to the primary header.
+    let mut cards = unit.cards;
+    cards.0.append(&mut primary.0);
+    let original = Original { scaling, cards: CameraCards::of(&cards), data };
+    Ok(Frame::new(shape, pixels, units, dialects::header(&cards, shape), original))
 }
 
 fn check_signature(source: &Source) -> Result<(), FrameError> {

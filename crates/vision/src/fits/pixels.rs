@@ -44,6 +44,11 @@ impl Encoding {
         }
     }
 
+    pub fn bitpix(self) -> i32 {
+        let bits = 8 * self.len() as i32;
+        if matches!(self, Self::F32 | Self::F64) { -bits } else { bits }
+    }
+
     fn decode(self, bytes: &[u8], values: &mut [f64]) {
         fn each<const N: usize>(bytes: &[u8], values: &mut [f64], decode: impl Fn([u8; N]) -> f64) {
             values.iter_mut().zip(bytes.as_chunks().0).for_each(|(value, &bytes)| *value = decode(bytes));
@@ -69,7 +74,24 @@ pub(super) struct Scaling {
     pub blank: Option<f64>,
 }
 
+impl Default for Scaling {
+    /// Unsigned 16-bit.
+    fn default() -> Self {
+        Self::of_held(Units { zero: 0.0, step: 1.0 })
+    }
+}
+
 impl Scaling {
+    /// What makes held pixels, written as they are, stand for the same values.
+    pub fn of_held(units: Units) -> Self {
+        Self {
+            encoding: Encoding::I16,
+            zero: units.zero + 32768.0 * units.step,
+            scale: units.step,
+            blank: None,
+        }
+    }
+
     pub fn of(cards: &Cards) -> Result<Self, FrameError> {
         let encoding = Encoding::of(cards, if cards.is_true("ZIMAGE") { "ZBITPIX" } else { "BITPIX" })?;
         Ok(Self {

@@ -5,10 +5,11 @@ use std::io::{self, Read};
 use std::ops::Deref;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use memmap2::Mmap;
 
-pub(crate) type Bytes = Box<dyn Deref<Target = [u8]> + Send + Sync>;
+pub(crate) type Bytes = Arc<dyn Deref<Target = [u8]> + Send + Sync>;
 
 pub(crate) enum Source {
     /// Read piecewise, so that a header is judged before its pixels cost anything.
@@ -32,7 +33,7 @@ impl Source {
         if bytes.starts_with(super::SIGNATURE) {
             file.read_to_end(&mut bytes)?;
         }
-        Ok(Self::Memory(Box::new(bytes)))
+        Ok(Self::Memory(Arc::new(bytes)))
     }
 
     /// Maps a file into memory, where its file system allows that.
@@ -44,7 +45,7 @@ impl Source {
         let Self::File { file, .. } = &self else { return self };
         // SAFETY: sound while no other process changes the file, which `Frame::map` asks of its caller. The
         // mapping is only read, and every offset into it is checked against its length.
-        unsafe { Mmap::map(file) }.map_or(self, |pages| Self::Memory(Box::new(pages)))
+        unsafe { Mmap::map(file) }.map_or(self, |pages| Self::Memory(Arc::new(pages)))
     }
 
     pub fn len(&self) -> u64 {
@@ -67,6 +68,6 @@ impl Source {
         }
         let mut bytes = vec![0; self.len() as usize];
         self.read_at(0, &mut bytes)?;
-        Ok(Box::new(bytes))
+        Ok(Arc::new(bytes))
     }
 }

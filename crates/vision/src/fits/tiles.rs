@@ -15,21 +15,15 @@ use crate::pixel::{Pixels, level_of};
 const MAX_COLUMNS: usize = 999;
 const MAX_RICE_BLOCK: usize = 1 << 16;
 
-pub(super) fn unpack(
-    source: Source,
-    unit: &Unit,
-    shape: Shape,
-    scaling: Scaling,
-) -> Result<(Pixels, Units), FrameError> {
+pub(super) fn unpack(source: Source, unit: &Unit) -> Result<ImageData, FrameError> {
     let hdu = Hdu::from_cards(unit.cards.0.clone(), 0, unit.data_start as usize).map_err(damaged)?;
     check_tiling(&hdu.info)?;
     let bytes = source.into_bytes()?;
     // The decoders index by offsets that they find in the data, and a damaged file must stay an error.
-    let image = guarded(|| read_tiled_image(&bytes, &hdu))?
-        .ok_or_else(|| damaged("a tile is damaged"))?
-        .map_err(damaged)?;
-    drop(bytes);
+    guarded(|| read_tiled_image(&bytes, &hdu))?.ok_or_else(|| damaged("a tile is damaged"))?.map_err(damaged)
+}
 
+pub(super) fn hold(image: ImageData, shape: Shape, scaling: Scaling) -> Result<(Pixels, Units), FrameError> {
     let len = shape.len();
     match (image, scaling.direct_units()) {
         (ImageData::I16(values), Some(units)) if values.len() == len => {

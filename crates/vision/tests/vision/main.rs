@@ -7,6 +7,7 @@ mod focus;
 mod formats;
 mod headers;
 mod previews;
+mod saved;
 mod shared;
 mod stars;
 mod undersampled;
