@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use sky::J2000;
+use vision::{Position, Wcs};
 
 use crate::Point;
 use crate::field::Extent;
@@ -65,6 +66,26 @@ impl Solution {
     /// Pixels count as in [`Star`](crate::Star). `None` if the pixel is not finite.
     pub fn pixel_to_sky(&self, x: f64, y: f64) -> Option<J2000> {
         position_of(self.plate.direction(self.extent.point(x, y)))
+    }
+
+    /// The projection that agrees with [`Self::pixel_to_sky`] at the middle of the frame. It leaves out the
+    /// lens's distortion.
+    pub fn wcs(&self) -> Option<Wcs> {
+        // The plate's own plane may touch the sky elsewhere, where north lies another way.
+        let plane = TangentPlane::at(direction_of(self.center));
+        let on_plane = |point| plane.project(self.plate.direction(point));
+        let degrees_per_pixel = |along: Point| {
+            let half = along * self.extent.sides(0.5);
+            Some((on_plane(half)? - on_plane(-half)?) * 1f64.to_degrees())
+        };
+        let (x, y) = (degrees_per_pixel(Point::ONE)?, degrees_per_pixel(Point::I)?);
+        Some(Wcs {
+            center: Position {
+                ra_degrees: self.center.ra_hours() * 15.0,
+                dec_degrees: self.center.dec_degrees(),
+            },
+            degrees_per_pixel: [[x.re, y.re], [x.im, y.im]],
+        })
     }
 
     /// The pixel may be outside the frame. `None` if it is too far outside to be placed.

@@ -7,6 +7,7 @@ mod real_frames;
 mod real_solvers;
 mod scene;
 mod solving;
+mod wcs;
 mod wrong_answers;
 
 use sky::J2000;
