@@ -2,6 +2,7 @@
 
 mod chain;
 mod folder;
+mod frames;
 mod journal;
 mod owner;
 mod rig_state;
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 
 pub use chain::{Verdict, verify};
 pub use folder::Folder;
+pub use frames::FrameFolder;
 pub use owner::{OwnerRecord, Token, TokenKind};
 
 const DATABASE: &str = "nightwarden.db";

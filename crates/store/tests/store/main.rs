@@ -3,6 +3,7 @@
 
 mod chain;
 mod folder;
+mod frames;
 mod saving;
 
 use rig::{Change, Entry, JournalQuery, Kind, Storage};
