@@ -1,7 +1,7 @@
 //! How an equatorial mount's two axes stand when it points somewhere.
 
 use serde::{Deserialize, Serialize};
-use sky::Local;
+use sky::{Local, wrap_signed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +36,13 @@ impl PierSide {
         }
     }
 
+    pub fn other(self) -> Self {
+        match self {
+            Self::East => Self::West,
+            Self::West => Self::East,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::East => "east",
@@ -59,7 +66,7 @@ impl Axes {
     pub fn pointing_at(place: Local, side: Option<PierSide>, latitude_degrees: f64) -> Self {
         let from_pole = 90.0 - place.dec_degrees() * latitude_degrees.signum();
         let hour_angle = place.hour_angle_hours() * 15.0;
-        let wrapped = |degrees: f64| (degrees + 180.0).rem_euclid(360.0) - 180.0;
+        let wrapped = |degrees: f64| wrap_signed(degrees, 360.0);
         match side {
             Some(PierSide::East) => Self { polar: wrapped(hour_angle - 90.0), declination: from_pole },
             Some(PierSide::West) => Self { polar: wrapped(hour_angle + 90.0), declination: -from_pole },

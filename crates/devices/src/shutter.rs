@@ -21,6 +21,7 @@ impl Shutter {
     }
 }
 
+/// The roof is driven in the same way.
 #[async_trait]
 pub trait Cover: Device<Shutter> {
     /// Starts the move; only readings show whether it finished.

@@ -70,7 +70,7 @@ fn check_row(row: &Frames, order: Order, is_last: bool) -> Result<()> {
         check_range("count", Some(count), 1..=MOST_FRAMES)?;
     }
     check_range("per_turn", row.per_turn, 1..=MOST_FRAMES)?;
-    check_range("dither_every", row.dither_every, 1..=MOST_FRAMES)?;
+    check_range("dither_every", row.dither_every, 0..=MOST_FRAMES)?;
     check_range("binning", row.binning, 1..=16)?;
     if order == Order::ByFilter {
         require!(row.per_turn.is_none(), "per_turn needs the target's order to be \"interleaved\"");

@@ -1,6 +1,7 @@
 //! One row of a target's frames.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -31,6 +32,7 @@ pub struct Frames {
     #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub binning: Option<u32>,
     /// After one of these frames, dither if this many lights were taken since the last dither.
+    /// 0 is never.
     #[serde(default, deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub dither_every: Option<u32>,
     /// The rig finds the exposure of these flats.
@@ -53,6 +55,28 @@ pub enum Count {
     Exactly(u32),
     /// Until the target's time is up. It is spelled out, so that no slip can make a row endless.
     UntilEnd,
+}
+
+impl Frames {
+    pub fn is_light(&self) -> bool {
+        self.kind == FrameKind::Light
+    }
+
+    /// Of one frame.
+    pub fn duration(&self) -> Duration {
+        Duration::try_from_secs_f64(self.seconds).unwrap_or_default()
+    }
+}
+
+impl FrameKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Light => "light",
+            Self::Dark => "dark",
+            Self::Flat => "flat",
+            Self::Bias => "bias",
+        }
+    }
 }
 
 impl Default for Count {
@@ -85,13 +109,10 @@ impl<'de> Deserialize<'de> for Count {
 
 impl fmt::Display for Frames {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            FrameKind::Light => "",
-            FrameKind::Dark => "dark, ",
-            FrameKind::Flat => "flat, ",
-            FrameKind::Bias => "bias, ",
-        };
-        write!(f, "{kind}{}, ", self.filter.as_deref().unwrap_or("no filter"))?;
+        if !self.is_light() {
+            write!(f, "{}, ", self.kind.name())?;
+        }
+        write!(f, "{}, ", self.filter.as_deref().unwrap_or("no filter"))?;
         match self.count {
             Count::Exactly(count) => write!(f, "{count} x {} s", self.seconds)?,
             Count::UntilEnd => write!(f, "{} s until time is up", self.seconds)?,
@@ -101,13 +122,14 @@ impl fmt::Display for Frames {
             ("gain", self.gain),
             ("offset", self.offset),
             ("binning", self.binning),
-            ("dither every", self.dither_every),
+            ("dither every", self.dither_every.filter(|&every| every > 0)),
         ];
         for (label, value) in settings {
             if let Some(value) = value {
                 write!(f, ", {label} {value}")?;
             }
         }
+        f.write_str(if self.dither_every == Some(0) { ", no dither" } else { "" })?;
         f.write_str(if self.auto_exposure { ", auto-exposed" } else { "" })
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sky::J2000;
 
-use crate::frames::{FrameKind, Frames};
+use crate::frames::Frames;
 use crate::time_of_night::TimeOfNight;
 
 /// A night's work. One that comes from anywhere but [`import`](crate::import) needs [`Self::check`].
@@ -83,14 +83,21 @@ impl Sequence {
     /// A draft can be kept and edited but not started: it lacks a target, a position or frames.
     pub fn is_draft(&self) -> bool {
         let unfinished = |target: &Target| {
-            let has_lights = target.frames.iter().any(|row| row.kind == FrameKind::Light);
-            target.frames.is_empty() || (has_lights && target.position().is_none())
+            target.frames.is_empty() || (target.has_lights() && target.position().is_none())
         };
         self.targets.is_empty() || self.targets.iter().any(unfinished)
+    }
+
+    pub fn has_lights(&self) -> bool {
+        self.targets.iter().any(Target::has_lights)
     }
 }
 
 impl Target {
+    pub fn has_lights(&self) -> bool {
+        self.frames.iter().any(Frames::is_light)
+    }
+
     pub fn position(&self) -> Option<J2000> {
         J2000::new(self.ra_hours?, self.dec_degrees?).ok()
     }

@@ -8,19 +8,21 @@ use devices::{
 };
 use trust::Refusal;
 
-use crate::Darkroom;
+use crate::{Archive, Darkroom};
 
 #[derive(Default)]
 pub struct Gear {
     /// None measures real pixels, with the bundled solver alone.
     pub darkroom: Option<Arc<dyn Darkroom>>,
+    /// Where a run's frames go. Without one, no run starts.
+    pub archive: Option<Arc<dyn Archive>>,
     pub camera: Option<Arc<dyn Camera>>,
     pub focuser: Option<Arc<dyn Focuser>>,
     pub guider: Option<Arc<dyn Guider>>,
     pub mount: Option<Arc<dyn Mount>>,
     pub filter_wheel: Option<Arc<dyn FilterWheel>>,
     pub cover: Option<Arc<dyn Cover>>,
-    pub roof: Instrument<Shutter>,
+    pub roof: Option<Arc<dyn Cover>>,
     pub weather: Instrument<WeatherState>,
 }
 
@@ -48,7 +50,7 @@ impl Gear {
             guider: self.guider.clone().map(|guider| guider as _),
             wheel: self.filter_wheel.clone().map(|wheel| wheel as _),
             cover: self.cover.clone().map(|cover| cover as _),
-            roof: self.roof.clone(),
+            roof: self.roof.clone().map(|roof| roof as _),
             weather: self.weather.clone(),
         }
     }

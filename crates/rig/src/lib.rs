@@ -1,7 +1,8 @@
 //! The rig: its checks, the keeper of its mount, its operations and their receipts.
 //!
 //! A write takes one road. [`desk`] judges who asks, [`checks`] judge the move, [`journal`] takes
-//! the receipt, [`operations`] run it, and only [`keeper`] speaks to the mount.
+//! the receipt, [`operations`] run it, and only [`keeper`] speaks to the mount. A run of the
+//! [`sequencer`] is a long operation whose steps take that same road.
 
 pub mod checks;
 mod desk;
@@ -11,10 +12,12 @@ mod journal;
 mod keeper;
 mod operations;
 mod secrets;
+mod sequencer;
 mod settings;
 pub mod views;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use devices::{Clock, Cover, FilterWheel, Guider};
 use parking_lot::Mutex;
@@ -29,13 +32,15 @@ pub use imaging::{Archive, Darkroom, Developed, FocusSample, Negative, PixelDark
 pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
 pub use secrets::{NoRandomness, fingerprint, random_hex};
-pub use settings::{AutofocusSettings, CenteringSettings, Limits, Optics, Settings};
+pub use sequencer::{Checkpoint, FrameRecord, LibraryError, RunState, SavedRun, SavedSequence, Tally};
+pub use settings::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 
 use desk::Ledger;
 use gear::Instruments;
 use imaging::Imaging;
 use journal::Recorder;
 use keeper::Keeper;
+use sequencer::Sequencer;
 
 /// For each operation to stop its gear and leave its receipt.
 const SHUTDOWN_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
@@ -46,8 +51,11 @@ pub struct Rig {
     instruments: Instruments,
     wheel: Option<Arc<dyn FilterWheel>>,
     cover: Option<Arc<dyn Cover>>,
+    roof: Option<Arc<dyn Cover>>,
     guider: Option<Arc<dyn Guider>>,
+    guider_was_started: AtomicBool,
     imaging: Imaging,
+    sequencer: Sequencer,
     keeper: Keeper,
     recorder: Recorder,
     /// Never held across an await, so judging a call and reserving the gear are one step.
@@ -83,7 +91,10 @@ impl Rig {
             instruments,
             wheel: gear.filter_wheel,
             cover: gear.cover,
+            roof: gear.roof,
             guider: gear.guider,
+            sequencer: Sequencer::new(saved.library, gear.archive),
+            guider_was_started: AtomicBool::default(),
             imaging: Imaging {
                 camera: gear.camera,
                 focuser: gear.focuser,
@@ -97,6 +108,7 @@ impl Rig {
             answering: tokio::sync::Mutex::default(),
             raising: tokio::sync::Mutex::default(),
         });
+        saved.run.into_iter().for_each(|run| rig.restore_run(run));
         tokio::spawn(desk::keep_time(Arc::downgrade(&rig), rig.clock.clone()));
         rig
     }
@@ -134,7 +146,7 @@ impl Rig {
     pub async fn shut_down(&self) -> Result<(), StorageError> {
         let running: Vec<_> = self.ledger.lock().running().cloned().collect();
         running.iter().for_each(|operation| operation.halt("the rig is shutting down"));
-        self.keeper.close().await;
+        tokio::join!(self.keeper.close(), self.stop_guiding_if_heard("the shutdown"));
         for operation in running {
             operation.wait(SHUTDOWN_PATIENCE).await;
         }

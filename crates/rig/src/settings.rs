@@ -1,6 +1,9 @@
 //! What the owner has said about the rig. No call can change it.
 
+use std::collections::BTreeMap;
+
 use devices::MountKind;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use sky::{Horizon, Site};
 
@@ -12,6 +15,9 @@ pub struct Settings {
     pub limits: Limits,
     pub centering: CenteringSettings,
     pub autofocus: AutofocusSettings,
+    pub run: RunSettings,
+    /// Of the site's clock. None if it is not known.
+    pub time_zone: Option<TimeZone>,
     pub mount_kind: MountKind,
     /// The roof cannot touch the telescope, wherever either is.
     pub roof_clears_telescope: bool,
@@ -26,14 +32,20 @@ impl Settings {
             limits: Limits::default(),
             centering: CenteringSettings::default(),
             autofocus: AutofocusSettings::default(),
+            run: RunSettings::default(),
+            time_zone: None,
             mount_kind: MountKind::default(),
             roof_clears_telescope: false,
         }
     }
 
+    pub(crate) fn flips(&self) -> bool {
+        self.mount_kind == MountKind::German
+    }
+
     /// Names the first number that is out of range, as the configuration file spells it.
     pub fn validate(&self) -> Result<(), String> {
-        let limits = &self.limits;
+        let (limits, run) = (&self.limits, &self.run);
         let floor = limits.altitude_floor_degrees;
         let ranges = [
             ("limits.altitude_floor_degrees", Some(floor), 0.0..=80.0),
@@ -49,6 +61,19 @@ impl Settings {
             ("autofocus.exposure_seconds", Some(self.autofocus.exposure_seconds), 0.01..=120.0),
             ("autofocus.step_size", self.autofocus.step_size.map(f64::from), 1.0..=100_000.0),
             ("autofocus.overshoot_steps", self.autofocus.overshoot_steps.map(f64::from), 0.0..=100_000.0),
+            ("run.flip_after_minutes", Some(run.flip_after_minutes), 2.0..=120.0),
+            ("run.dither_pixels", Some(run.dither_pixels), 0.1..=100.0),
+            ("run.mount_dither_pixels", Some(run.mount_dither_pixels), 1.0..=100.0),
+            ("run.settle_pixels", Some(run.settle_pixels), 0.1..=20.0),
+            ("run.settle_seconds", Some(run.settle_seconds), 0.0..=300.0),
+            (
+                "run.settle_timeout_seconds",
+                Some(run.settle_timeout_seconds),
+                run.settle_seconds + 5.0..=900.0,
+            ),
+            ("run.refocus_degrees_c", Some(run.refocus_degrees_c), 0.2..=100.0),
+            ("run.refocus_hfr_percent", Some(run.refocus_hfr_percent), 5.0..=1000.0),
+            ("run.ramp_degrees_c_per_minute", Some(run.ramp_degrees_c_per_minute), 0.5..=100.0),
             ("optics.focal_length_mm", self.optics.focal_length_mm, 1.0..=100_000.0),
         ];
         for (name, value, range) in ranges {
@@ -127,5 +152,44 @@ pub struct AutofocusSettings {
 impl Default for AutofocusSettings {
     fn default() -> Self {
         Self { exposure_seconds: 3.0, step_size: None, overshoot_steps: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RunSettings {
+    /// Past the meridian.
+    pub flip_after_minutes: f64,
+    /// Lights between dithers, for a row that does not say. 0 is never.
+    pub dither_every: u32,
+    /// Of the guide camera.
+    pub dither_pixels: f64,
+    /// Of the main camera, on a rig with no guider.
+    pub mount_dither_pixels: f64,
+    pub settle_pixels: f64,
+    pub settle_seconds: f64,
+    pub settle_timeout_seconds: f64,
+    pub refocus_degrees_c: f64,
+    pub refocus_hfr_percent: f64,
+    /// Focuser steps by filter, from any common zero.
+    pub filter_offsets: BTreeMap<String, i32>,
+    pub ramp_degrees_c_per_minute: f64,
+}
+
+impl Default for RunSettings {
+    fn default() -> Self {
+        Self {
+            flip_after_minutes: 5.0,
+            dither_every: 3,
+            dither_pixels: 5.0,
+            mount_dither_pixels: 20.0,
+            settle_pixels: 1.5,
+            settle_seconds: 10.0,
+            settle_timeout_seconds: 60.0,
+            refocus_degrees_c: 1.5,
+            refocus_hfr_percent: 20.0,
+            filter_offsets: BTreeMap::new(),
+            ramp_degrees_c_per_minute: 3.0,
+        }
     }
 }

@@ -12,6 +12,7 @@ use crate::{SimFault, Simulator, identity};
 
 const FILTERS: [&str; 7] = ["L", "R", "G", "B", "Ha", "OIII", "SII"];
 const WHEEL_TIME_PER_SLOT: Duration = Duration::from_millis(600);
+const ROOF_TIME: Duration = Duration::from_secs(30);
 const COVER_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
@@ -122,7 +123,18 @@ impl Device<Shutter> for SimRoof {
     }
 
     fn read(&self) -> Reading<Shutter> {
-        self.0.report(|world| if world.has(SimFault::RoofClosed) { Shutter::Closed } else { Shutter::Open })
+        self.0.report(|world| world.roof.state(world.now.elapsed))
+    }
+}
+
+#[async_trait]
+impl Cover for SimRoof {
+    async fn set_open(&self, open: bool) -> Result<(), Fault> {
+        self.0.with_world(|world| {
+            world.roof = CoverModel { open, arrives: world.now.elapsed + ROOF_TIME };
+            world.faults.remove(&SimFault::RoofClosed);
+        });
+        Ok(())
     }
 }
 

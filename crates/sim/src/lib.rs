@@ -14,8 +14,7 @@ mod world;
 use std::sync::Arc;
 
 use devices::{
-    Camera, Clock, Cover, Device, FilterWheel, Focuser, Guider, Mount, Reading, Shutter, Stamped,
-    WeatherState,
+    Camera, Clock, Cover, Device, FilterWheel, Focuser, Guider, Mount, Reading, Stamped, WeatherState,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -50,6 +49,7 @@ pub struct Truth {
     pub focus_position: i32,
     pub best_focus_position: i32,
     pub cover: &'static str,
+    pub roof: &'static str,
     pub sensor_celsius: f64,
     pub cooler_on: bool,
     pub filter: Option<&'static str>,
@@ -91,7 +91,7 @@ impl Simulator {
         Arc::new(accessories::SimWeather(self.clone()))
     }
 
-    pub fn roof(&self) -> Arc<dyn Device<Shutter>> {
+    pub fn roof(&self) -> Arc<dyn Cover> {
         Arc::new(accessories::SimRoof(self.clone()))
     }
 

@@ -26,6 +26,7 @@ pub(crate) struct World {
     pub guider: GuiderModel,
     pub wheel: WheelModel,
     pub cover: CoverModel,
+    pub roof: CoverModel,
     pub last_weather_report: Moment,
     pub random: Xoshiro256PlusPlus,
 }
@@ -44,6 +45,7 @@ impl World {
             guider: GuiderModel::new(seed),
             wheel: WheelModel::default(),
             cover: CoverModel::default(),
+            roof: CoverModel::default(),
             last_weather_report: now,
             random,
         }
@@ -76,6 +78,7 @@ impl World {
         let changed = if on { self.faults.insert(fault) } else { self.faults.remove(&fault) };
         match fault {
             SimFault::CoverClosed => self.cover = CoverModel::at_rest(!on),
+            SimFault::RoofClosed => self.roof = CoverModel::at_rest(!on),
             _ if changed => self.mount.feel(fault, on, self.now.elapsed),
             _ => {}
         }
@@ -101,6 +104,7 @@ impl World {
             focus_position: self.focuser.drawtube(now),
             best_focus_position: self.best_focus(),
             cover: self.cover.state(now).name(),
+            roof: self.roof.state(now).name(),
             sensor_celsius: self.sensor_celsius(),
             cooler_on: self.camera.cooler.set_point.is_some(),
             filter: self.wheel.filter(now),

@@ -117,7 +117,7 @@ pub(crate) fn wrap(angle: f64, turn: f64) -> f64 {
 }
 
 /// Wraps to within half a turn of zero. An angle already there is returned bit for bit.
-pub(crate) fn wrap_signed(angle: f64, turn: f64) -> f64 {
+pub fn wrap_signed(angle: f64, turn: f64) -> f64 {
     let half = turn / 2.0;
     if angle.abs() <= half { angle } else { wrap(angle + half, turn) - half }
 }

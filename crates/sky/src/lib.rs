@@ -18,7 +18,7 @@ mod sky;
 mod time;
 mod visibility;
 
-pub use equatorial::{Apparent, Catalogue, Equatorial, J2000, OfDate};
+pub use equatorial::{Apparent, Catalogue, Equatorial, J2000, OfDate, wrap_signed};
 pub use horizon::Horizon;
 pub use invalid::InvalidValue;
 pub use local::{Horizontal, Local};

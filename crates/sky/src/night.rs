@@ -47,6 +47,17 @@ impl Night {
         self.darkness.iter().fold(0.0, |sum, dark| sum + dark.hours())
     }
 
+    /// The stretch about midnight in which the Sun is under this altitude, if it gets that low.
+    pub fn sun_below(&self, site: Site, altitude_degrees: f64) -> Option<(Timestamp, Timestamp)> {
+        let midnight = self.midnight.as_second();
+        let is_below = |time| sun_altitude(site, time) < altitude_degrees;
+        let [noon_before, noon_after] = [midnight - DAY_SECONDS / 2, midnight + DAY_SECONDS / 2];
+        is_below(midnight).then(|| {
+            let sinks = first_second(noon_before, midnight, is_below);
+            (timestamp(sinks), timestamp(first_second(midnight, noon_after, |time| !is_below(time))))
+        })
+    }
+
     pub(crate) fn dark_hours_within(&self, interval: Interval) -> f64 {
         self.darkness.iter().fold(0.0, |sum, dark| sum + dark.overlap(interval).hours())
     }

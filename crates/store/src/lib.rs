@@ -6,6 +6,7 @@ mod frames;
 mod journal;
 mod owner;
 mod rig_state;
+mod sequences;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,7 +25,8 @@ pub use frames::FrameFolder;
 pub use owner::{OwnerRecord, Token, TokenKind};
 
 const DATABASE: &str = "nightwarden.db";
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/1.sql"))];
+const MIGRATIONS: &[M] =
+    &[M::up(include_str!("../migrations/1.sql")), M::up(include_str!("../migrations/2.sql"))];
 /// Only another program, such as a backup, can hold the lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use rig::{Agent, AgentId, Change, JournalQuery, Numbered, Saved, Storage, StorageError};
 use rusqlite::Connection;
 
+use crate::sequences::{self, CHECKPOINT, RUN_SEQUENCE};
 use crate::{Error, Store, get_state, journal, parsed, put_state};
 
 const MOUNT: &str = "mount";
@@ -38,6 +39,8 @@ impl Store {
             agents: agents.collect::<Result<_, Error>>()?,
             mount: get_state(&reader, MOUNT)?.unwrap_or_default(),
             running: get_state(&reader, RUNNING)?.unwrap_or_default(),
+            library: sequences::library(&reader)?,
+            run: sequences::run(&reader)?,
             halted: get_state(&reader, HALTED)?.unwrap_or_default(),
         })
     }
@@ -65,6 +68,20 @@ fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
         Change::Mount(memory) => return put_state(connection, MOUNT, &memory),
         Change::Running(nouns) => return put_state(connection, RUNNING, &nouns),
         Change::Halted(halted) => return put_state(connection, HALTED, &halted),
+        Change::RunSequence(sequence) => return put_state(connection, RUN_SEQUENCE, &sequence),
+        Change::Checkpoint(checkpoint) => return put_state(connection, CHECKPOINT, &checkpoint),
+        Change::Frame(frame) => connection.execute(
+            "INSERT INTO frames VALUES (NULL, ?, ?, ?)",
+            (&frame.run_id, frame.night.to_string(), serde_json::to_string(&frame)?),
+        )?,
+        Change::Sequence(id, Some(sequence)) => connection.execute(
+            "INSERT INTO sequences VALUES (?, ?, NULL) ON CONFLICT (id) DO UPDATE SET json = excluded.json",
+            (id, serde_json::to_string(&sequence)?),
+        )?,
+        Change::Sequence(id, None) => connection.execute("DELETE FROM sequences WHERE id = ?", [id])?,
+        Change::Tally(id, tally) => {
+            connection.execute("UPDATE sequences SET tally_json = ? WHERE id = ?", (serde_json::to_string(&tally)?, id))?
+        }
         Change::Agent(Agent { id, name, key_fingerprint, grant, added }) => connection.execute(
             "INSERT INTO agents VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT (id) DO UPDATE SET grant_json = excluded.grant_json",
             (id.0, name, key_fingerprint, added.to_string(), serde_json::to_string(&grant)?),

@@ -28,6 +28,9 @@ pub enum Code {
     NeedsHoming,
     MountClock,
     PolarAligning,
+    SequenceRunning,
+    CheckpointWaiting,
+    SequenceChanged,
     Busy,
     UnknownTarget,
     BadArgument,
@@ -99,6 +102,20 @@ pub enum Refusal {
     PolarAligning,
     /// Completes "a centering correction would …".
     UnsafeCorrection(String),
+    SequenceRunning(String),
+    /// Names the run.
+    CheckpointWaiting(String),
+    SequenceChanged,
+    /// The sequence does not fit this rig.
+    Unsuitable(String),
+    NeverUp {
+        target: String,
+    },
+    NothingTonight {
+        has_darkness: bool,
+    },
+    /// Completes "the roof may touch the telescope, and …".
+    RoofWouldTouch(String),
     Busy(String),
     UnknownTarget {
         near_matches: Vec<String>,
@@ -123,7 +140,13 @@ impl Refusal {
             Self::RequestPending { .. } => Code::RequestPending,
             Self::RecentlyDenied { .. } => Code::RecentlyDenied,
             Self::HourlyLimit { .. } => Code::HourlyLimit,
-            Self::OutOfBounds { .. } | Self::LeavingBounds { .. } => Code::BelowFloor,
+            Self::OutOfBounds { .. }
+            | Self::LeavingBounds { .. }
+            | Self::NeverUp { .. }
+            | Self::NothingTonight { .. } => Code::BelowFloor,
+            Self::SequenceRunning(_) => Code::SequenceRunning,
+            Self::CheckpointWaiting(_) => Code::CheckpointWaiting,
+            Self::SequenceChanged => Code::SequenceChanged,
             Self::NearSun { .. } | Self::PathUnknown => Code::NearSun,
             Self::Parked => Code::Parked,
             Self::CoverNotOpen(_) => Code::CoverClosed,
@@ -134,9 +157,10 @@ impl Refusal {
             Self::PolarAligning => Code::PolarAligning,
             Self::Busy(_) => Code::Busy,
             Self::UnknownTarget { .. } => Code::UnknownTarget,
-            Self::BadArgument(_) => Code::BadArgument,
+            Self::BadArgument(_) | Self::Unsuitable(_) => Code::BadArgument,
             Self::TrustChanged
             | Self::UnsafeCorrection(_)
+            | Self::RoofWouldTouch(_)
             | Self::NotFitted(_)
             | Self::NotAnswering { .. }
             | Self::Unsupported(_)
@@ -224,7 +248,21 @@ impl std::fmt::Display for Refusal {
             Self::UnknownTarget { near_matches } => {
                 format!("no target in the catalogue has that name (near matches: {})", near_matches.join(", "))
             }
-            Self::Busy(cause) | Self::BadArgument(cause) | Self::Unavailable(cause) => cause.clone(),
+            Self::CheckpointWaiting(run) => {
+                format!("{run} waits at its checkpoint, to be resumed or else discarded by the owner on the Run page")
+            }
+            Self::SequenceChanged => "the saved sequence has been changed or deleted since it was asked for".into(),
+            Self::NeverUp { target } => format!("{target} never rises within the limits at this site"),
+            Self::NothingTonight { has_darkness: true } => {
+                "none of its frames fits within the limits in what is left of the night".into()
+            }
+            Self::NothingTonight { has_darkness: false } => "there is no darkness tonight".into(),
+            Self::RoofWouldTouch(cause) => format!("the roof may touch the telescope, and {cause}"),
+            Self::Busy(cause)
+            | Self::BadArgument(cause)
+            | Self::Unavailable(cause)
+            | Self::SequenceRunning(cause)
+            | Self::Unsuitable(cause) => cause.clone(),
             Self::NotFitted(device) => format!("this rig has no {device}"),
             Self::NotAnswering { device, cause } => format!("the {device} is not answering ({cause})"),
             Self::Unsupported(function) => format!("the mount's driver has no {function} function"),

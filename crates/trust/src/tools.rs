@@ -14,18 +14,24 @@ pub enum Tool {
     GetEquipment,
     GetMountState,
     GetGuidingStats,
+    GetSequenceProgress,
     GetAutofocusStatus,
     GetWeatherAllsky,
     GetLastImage,
     ReadSessionJournal,
     CheckTargetVisibility,
+    ListSavedSequences,
     GetApprovalStatus,
     RunAutofocus,
     SetFilter,
+    PauseSequence,
+    StopSequence,
     SlewToTarget,
     Home,
     Park,
     Unpark,
+    StartSequence,
+    ResumeSequence,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +59,10 @@ const SKIP_CENTERING: Argument = Argument::flag(
     "Do not center on the target afterwards. A rig with no camera never does.",
 );
 const FILTER: Argument = Argument::text("filter", "A filter's name, as get_equipment lists it.").required();
+const SEQUENCE: Argument =
+    Argument::text("sequence", "A name or an id, as list_saved_sequences gives it.").required();
+const SEARCH: Argument =
+    Argument::text("search", "Only sequences with this in their own name or a target's.");
 const NIGHT: Argument = Argument::text("night", "Only the night that began on this date, as YYYY-MM-DD.");
 const LIMIT: Argument = Argument::count("limit", "Entries in the page: 30 unless given, 100 at most.");
 const CURSOR: Argument = Argument::text("cursor", "The next_cursor of the page before.");
@@ -111,6 +121,16 @@ impl Tool {
                 "The guider's state, its recent RMS error in arcseconds with settling and dithers left out, the guide star's signal, and how long the star has been lost.",
                 &[],
             ),
+            Self::GetSequenceProgress => observe(
+                "follow the run",
+                "The run's state, what it is doing or why it waits, frames saved and planned, time left, and its latest frame's numbers.",
+                &[],
+            ),
+            Self::ListSavedSequences => observe(
+                "list the Library",
+                "The owner's saved sequences, newest first, each with its name, id, targets and frames.",
+                &[SEARCH, CURSOR],
+            ),
             Self::GetAutofocusStatus => observe(
                 "read the focus",
                 "The focuser's position, and how the latest autofocus run is going or ended, with its samples. HFR is in pixels; smaller is sharper.",
@@ -144,14 +164,36 @@ impl Tool {
             Self::RunAutofocus => operate(
                 Switch::Autofocus,
                 "run autofocus",
-                "Starts autofocus, which takes a minute or two; follow it with get_autofocus_status. If it finds nothing better, the focuser goes back to where it was.",
+                "Starts autofocus, which takes a minute or two; follow it with get_autofocus_status. During a run it is queued until the frame in progress ends. If it finds nothing better, the focuser goes back to where it was.",
                 &[REASON],
             ),
             Self::SetFilter => operate(
                 Switch::Filters,
                 "change the filter",
-                "Turns the filter wheel to a named filter.",
+                "Turns the filter wheel to a named filter. Refused while a run is going or paused.",
                 &[FILTER, REASON],
+            ),
+            Self::PauseSequence => operate(
+                Switch::Sequences,
+                "pause a run",
+                "Pauses the run once the frame in progress ends. The mount keeps tracking, and the run can be resumed. Prefer this to stop_sequence.",
+                &[REASON],
+            ),
+            Self::StopSequence => operate(
+                Switch::Sequences,
+                "stop a run",
+                "Ends the run for good: the frame in progress is lost and the mount stops where it is. No after-command runs, so nothing is parked or closed.",
+                &[REASON],
+            ),
+            Self::StartSequence => motion(
+                "start a sequence",
+                "Runs a saved sequence, unchanged: it slews, centers, focuses, guides and exposes until it is done or dawn comes. May wait for the owner's approval.",
+                &[SEQUENCE, REASON],
+            ),
+            Self::ResumeSequence => motion(
+                "resume a run",
+                "Continues a run after a pause or from its checkpoint after a restart, centering and starting the guider again. May wait for the owner's approval.",
+                &[REASON],
             ),
             Self::SlewToTarget => motion(
                 "slew",

@@ -10,15 +10,16 @@ use anyhow::Context;
 use axum::serve::ListenerExt;
 use clap::Args;
 use devices::Clock;
-use rig::Rig;
+use rig::{Gear, Rig};
 use server::{Account, App};
-use store::Store;
+use store::{FrameFolder, Store};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::config::Config;
+use crate::samples;
 use crate::wiring::{self, SimOptions};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 4242);
@@ -78,6 +79,10 @@ impl Serve {
             TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
         let mut saved = store.load().context("the data folder cannot be read")?;
 
+        let frames = store.folder().path().join(config.frames_folder(self.sim));
+        let frames = FrameFolder::open(&frames).context("the folder for frames cannot be used")?;
+        let has_no_library = saved.library.is_empty();
+
         let (clock, gear, simulator) = if self.sim {
             // Each start brings a new simulated mount, which the last one's position says nothing about.
             saved.mount =
@@ -88,8 +93,14 @@ impl Serve {
             let clock = Clock::system();
             (clock.clone(), wiring::real_gear(&config, &settings, &clock), None)
         };
+        let gear = Gear { archive: Some(Arc::new(frames)), ..gear };
         let rig = Rig::start(settings, gear, clock, Arc::new(store.clone()), saved);
         let account = Account::open(rig.clone(), store.clone(), Clock::system()).await?;
+        if self.sim && has_no_library && account.claim_code().is_some() {
+            for sequence in samples::library(rig.settings().site, rig.clock().now().utc) {
+                rig.save_sequence(None, sequence).await.context("the sample Library cannot be saved")?;
+            }
+        }
         rig.ready().await;
         // Whoever started the rig may not be reading, which is no reason to stop it.
         let _ = greet(&rig, listener.local_addr()?, account.claim_code(), store.folder().path());

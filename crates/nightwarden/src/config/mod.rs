@@ -5,18 +5,21 @@ mod source;
 
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use devices::MountKind;
+use devices::{Clock, MountKind};
 use drivers::Epoch;
-use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, Settings};
+use jiff::tz::{Offset, TimeZone};
+use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 use serde::Deserialize;
 use sky::Site;
 
 use source::Source;
 
 const INDI_PORT: u16 = 7624;
+/// From the Sun's time, as in the west of China, or of Spain in summer.
+const FURTHEST_ZONE_HOURS: f64 = 3.2;
 const PHD2_PORT: u16 = 4400;
 /// Rightly spelt, so calling these unknown would send the owner looking for a typo.
 const GEAR_WITHOUT_A_DRIVER: &[&str] = &["cover", "roof", "safety_monitor", "switch"];
@@ -30,6 +33,11 @@ pub struct Config {
     limits: Limits,
     centering: CenteringSettings,
     autofocus: AutofocusSettings,
+    run: RunSettings,
+    #[serde(with = "jiff::fmt::serde::tz::optional")]
+    time_zone: Option<TimeZone>,
+    /// From the data folder, unless it is absolute.
+    frames_folder: Option<PathBuf>,
     pub solver: Option<solver::External>,
     pub listen: Option<SocketAddr>,
     pub host_names: Vec<HostName>,
@@ -152,22 +160,27 @@ impl Config {
         Self::load(&path)
     }
 
+    /// Simulated frames never go among real ones.
+    pub fn frames_folder(&self, is_simulated: bool) -> &Path {
+        self.frames_folder.as_deref().filter(|_| !is_simulated).unwrap_or(Path::new("frames"))
+    }
+
     pub fn settings(&self, simulated_site: Option<Site>) -> anyhow::Result<Settings> {
         let no_site =
             "it has no site; add site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
         let default_name = if simulated_site.is_some() { "Simulated rig" } else { "Nightwarden" };
         let real_mount = self.mount.as_ref().filter(|_| simulated_site.is_none());
         let simulated_focal_length = simulated_site.map(|_| sim::Sensor::default().focal_length_mm);
+        let site = simulated_site.or(self.site).ok_or_else(|| self.source.complaint("site", no_site))?;
         let settings = Settings {
             optics: Optics { focal_length_mm: self.optics.focal_length_mm.or(simulated_focal_length) },
             centering: self.centering.clone(),
             autofocus: self.autofocus.clone(),
+            run: self.run.clone(),
+            time_zone: self.time_zone.clone().or_else(|| site_time_zone(site, simulated_site.is_some())),
             limits: self.limits.clone(),
             mount_kind: real_mount.map(|mount| mount.kind).unwrap_or_default(),
-            ..Settings::new(
-                self.name.as_deref().unwrap_or(default_name),
-                simulated_site.or(self.site).ok_or_else(|| self.source.complaint("site", no_site))?,
-            )
+            ..Settings::new(self.name.as_deref().unwrap_or(default_name), site)
         };
         // The cause opens with the key.
         settings
@@ -175,6 +188,22 @@ impl Config {
             .map_err(|cause| self.source.complaint(cause.split(' ').next().unwrap_or_default(), &cause))?;
         Ok(settings)
     }
+}
+
+/// The computer's zone, if the site could lie in it. Many a Pi is left on UTC, wherever it stands.
+fn site_time_zone(site: Site, is_simulated: bool) -> Option<TimeZone> {
+    let solar_hours = site.longitude() / 15.0;
+    let is_plausible = |zone: &TimeZone| {
+        let hours = f64::from(zone.to_offset(Clock::system().now().utc).seconds()) / 3600.0;
+        sky::wrap_signed(hours - solar_hours, 24.0).abs() <= FURTHEST_ZONE_HOURS
+    };
+    let by_longitude = Offset::from_hours(solar_hours.round() as i8).ok().map(TimeZone::fixed);
+    let is_chosen = |zone: &TimeZone| !zone.iana_name().is_none_or(|name| name.ends_with("UTC"));
+    TimeZone::try_system()
+        .ok()
+        .filter(is_chosen)
+        .filter(is_plausible)
+        .or(by_longitude.filter(|_| is_simulated))
 }
 
 /// Comes first, since another driver's entry has other keys and types, which are not what is wrong.

@@ -18,7 +18,7 @@ async fn home_with_frame(cloudy: bool) -> (Home, Truth) {
     simulator.set_fault(SimFault::Cloud, cloudy);
     let camera =
         simulator.camera(Sensor { width: 1200, height: 900, focal_length_mm: 100.0, ..Sensor::default() });
-    let image = camera.expose(Exposure { seconds: 3.0 }).await.unwrap();
+    let image = camera.expose(Exposure::light(3.0)).await.unwrap();
     let (home, truth) = (Home::new(), simulator.truth());
     image.decode().unwrap().write_fits(File::create(home.path("frame.fits")).unwrap()).unwrap();
     (home, truth)

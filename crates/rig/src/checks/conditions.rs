@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use devices::{MountState, Reading, Safety, Shutter, WeatherState};
-use sky::{Local, Moment, Site, Sky};
+use sky::{Local, Moment, Site, Sky, wrap_signed};
 use trust::{Refusal, spoken};
 
 use super::{Offset, PierBelief};
@@ -68,7 +68,7 @@ impl Sighting {
     pub fn holds_site(&self, site: Site) -> bool {
         self.state.site.is_none_or(|held| {
             (held.latitude() - site.latitude()).abs() <= SITE_TOLERANCE_DEGREES
-                && wrapped(held.longitude() - site.longitude(), 360.0).abs() <= SITE_TOLERANCE_DEGREES
+                && wrap_signed(held.longitude() - site.longitude(), 360.0).abs() <= SITE_TOLERANCE_DEGREES
         })
     }
 
@@ -91,7 +91,7 @@ impl Sighting {
             return Err(Refusal::MountClock { seconds_ahead });
         }
         let ours = || Sky::at(settings.site, self.at.utc).sidereal_time_hours();
-        let sidereal = self.state.sidereal_hours.map(|theirs| wrapped(theirs - ours(), 24.0) * 3600.0);
+        let sidereal = self.state.sidereal_hours.map(|theirs| wrap_signed(theirs - ours(), 24.0) * 3600.0);
         if let Some(seconds_ahead) = sidereal.filter(too_far) {
             return Err(Refusal::MountSiderealTime { seconds_ahead });
         }
@@ -136,11 +136,6 @@ pub(super) fn unless_open(shutter: Option<&Reading<Shutter>>) -> Option<String> 
         Ok(stamped) => (stamped.value != Shutter::Open).then(|| stamped.value.name().into()),
         Err(fault) => Some(format!("not known to be open ({fault})")),
     }
-}
-
-/// The same angle, within half a turn of zero.
-pub(super) fn wrapped(angle: f64, turn: f64) -> f64 {
-    (angle + turn / 2.0).rem_euclid(turn) - turn / 2.0
 }
 
 fn not_answering(cause: String) -> Refusal {

@@ -1,10 +1,10 @@
 //! A centering correction: a slew that must stay small, whatever a plate solution says.
 
+use devices::PierSide;
 use serde::{Deserialize, Serialize};
-use sky::{J2000, Local, Sky};
+use sky::{J2000, Local, Sky, wrap_signed};
 use trust::Refusal;
 
-use super::conditions::wrapped;
 use super::{Route, Sighting};
 use crate::Settings;
 
@@ -64,9 +64,9 @@ impl Correction {
             hour_angle(self.aim) - doubt_hours,
             hour_angle(self.aim) + doubt_hours,
         ];
-        let west = hour_angles.map(|hours| wrapped(hours, 24.0) >= 0.0);
-        let crosses = west.contains(&true) && west.contains(&false);
-        if settings.mount_kind == devices::MountKind::German && (crosses || route.pier_change().is_some()) {
+        let sides = hour_angles.map(PierSide::normal_for);
+        let crosses = sides.contains(&PierSide::East) && sides.contains(&PierSide::West);
+        if settings.flips() && (crosses || route.pier_change().is_some()) {
             return refuse("cross the meridian".into());
         }
         match route.travel_degrees() {
@@ -80,7 +80,7 @@ impl Offset {
     pub fn between(seen: J2000, reported: J2000, sky: &Sky) -> Self {
         let [seen, reported] = [seen, reported].map(|position| sky.local(sky.of_date(position)));
         Self {
-            hour_angle_hours: wrapped(seen.hour_angle_hours() - reported.hour_angle_hours(), 24.0),
+            hour_angle_hours: wrap_signed(seen.hour_angle_hours() - reported.hour_angle_hours(), 24.0),
             dec_degrees: seen.dec_degrees() - reported.dec_degrees(),
         }
     }

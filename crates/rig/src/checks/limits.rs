@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use devices::{MountKind, PierSide};
+use devices::PierSide;
 use sky::Local;
 use trust::Boundary;
 
@@ -55,6 +55,12 @@ pub fn check_bounds(place: Local, settings: &Settings) -> Result<(), (Boundary, 
     Err((boundary, altitude))
 }
 
+/// Negative while the crossing that calls for this side's flip is still to come.
+pub fn minutes_past_meridian(side: PierSide, place: Local) -> f64 {
+    let hours = side.hours_past_meridian(place.hour_angle_hours());
+    60.0 * if hours <= EARLY_FLIP_HOURS { hours } else { hours - 24.0 }
+}
+
 /// Why a mount that is tracking has to be stopped now.
 pub fn tracking_breach(
     mount: &Sighting,
@@ -77,5 +83,5 @@ pub fn tracking_breach(
         Some(_) => pier.possible_sides(mount).any(|side| is_past(side, EARLY_FLIP_HOURS)),
         None => [PierSide::East, PierSide::West].into_iter().any(|side| is_past(side, UNKNOWN_SIDE_HOURS)),
     };
-    (past && settings.mount_kind == MountKind::German).then_some(Breach::Meridian { minutes })
+    (past && settings.flips()).then_some(Breach::Meridian { minutes })
 }

@@ -11,8 +11,11 @@ mod whereabouts;
 
 pub use conditions::{Conditions, Sighting};
 pub use correction::{Correction, Offset};
-pub use limits::{Breach, LOOK_AHEAD, check_bounds, tracking_breach};
-pub use moves::{Clearance, Move, check, check_cover_opening, check_target, check_view, halts_instead};
+pub use limits::{Breach, LOOK_AHEAD, check_bounds, minutes_past_meridian, tracking_breach};
+pub use moves::{
+    Clearance, Move, Preparation, check, check_cover_opening, check_imaging, check_roof, check_run,
+    check_target, check_view, halts_instead,
+};
 pub use pier::PierBelief;
 pub use route::Route;
 pub use whereabouts::{Drift, Whereabouts, has_jumped};

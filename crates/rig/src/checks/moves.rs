@@ -25,6 +25,14 @@ pub enum Clearance {
     DoneAlready,
 }
 
+/// What a run does before its first slew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Preparation {
+    pub unparks: bool,
+    pub opens_cover: bool,
+    pub opens_roof: bool,
+}
+
 pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Result<Clearance, Refusal> {
     let sky = Sky::at(settings.site, conditions.now.utc);
     match movement {
@@ -34,14 +42,7 @@ pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Re
         }
         Move::Unpark | Move::Home | Move::Park => {}
     }
-    let mount = conditions.mount(settings)?;
-    if let Some(holder) = &conditions.busy {
-        return Err(Refusal::Busy(holder.clone()));
-    }
-    if mount.state.slewing {
-        return Err(Refusal::Busy("the mount is already moving, on no command from this rig".into()));
-    }
-    let scene = Scene { conditions, settings, sky, mount };
+    let scene = Scene::at_rest(conditions, settings, sky)?;
     match movement {
         Move::Slew(target) => scene.slew(target),
         Move::Correct(correction) => scene.correct(correction),
@@ -49,6 +50,44 @@ pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Re
         Move::Home => scene.home(),
         Move::Park => scene.park(),
     }
+}
+
+/// Starting or resuming a run. Its targets are judged one by one, as their slews come.
+pub fn check_run(
+    slews: bool,
+    first: Preparation,
+    conditions: &Conditions,
+    settings: &Settings,
+) -> Result<(), Refusal> {
+    if slews || first.unparks {
+        let scene = Scene::at_rest(conditions, settings, Sky::at(settings.site, conditions.now.utc))?;
+        scene.ready_to_slew(Preparation { opens_cover: first.opens_cover || !slews, ..first })?;
+    }
+    let opens = first.opens_cover || first.opens_roof;
+    refuse_if(conditions.weather_cause(settings).filter(|_| opens).map(Refusal::UnsafeWeather))
+}
+
+/// Whether lights can go on being taken.
+pub fn check_imaging(conditions: &Conditions, settings: &Settings) -> Result<Sighting, Refusal> {
+    let mount = conditions.mount(settings)?;
+    let has_home_sensors = mount.state.homing == Homing::BySensors;
+    refuse_if(conditions.position_unknown.then_some(Refusal::PositionUnknown { has_home_sensors }))?;
+    refuse_if(conditions.weather_cause(settings).map(Refusal::UnsafeWeather))?;
+    check_view(conditions).map(|()| mount)
+}
+
+/// A roof that can touch the telescope moves only over a proved park, in either direction.
+pub fn check_roof(open: bool, conditions: &Conditions, settings: &Settings) -> Result<(), Refusal> {
+    refuse_if(conditions.weather_cause(settings).filter(|_| open).map(Refusal::UnsafeWeather))?;
+    if settings.roof_clears_telescope || conditions.mount.is_none() {
+        return Ok(());
+    }
+    let doubt = match conditions.mount(settings) {
+        Err(silence) => Some(silence.to_string()),
+        Ok(_) if conditions.position_unknown => Some("the mount's position is unknown".into()),
+        Ok(mount) => mount.doubt_about_park().or_else(|| conditions.busy.clone()),
+    };
+    refuse_if(doubt.map(Refusal::RoofWouldTouch))
 }
 
 /// The part of a slew's checks that depends on the target and the sky alone.
@@ -92,15 +131,33 @@ struct Scene<'a> {
     mount: Sighting,
 }
 
-impl Scene<'_> {
-    fn slew(&self, target: J2000) -> Result<Clearance, Refusal> {
+impl<'a> Scene<'a> {
+    fn at_rest(conditions: &'a Conditions, settings: &'a Settings, sky: Sky) -> Result<Self, Refusal> {
+        let mount = conditions.mount(settings)?;
+        refuse_if(conditions.busy.clone().map(Refusal::Busy))?;
+        if mount.state.slewing {
+            return Err(Refusal::Busy("the mount is already moving, on no command from this rig".into()));
+        }
+        Ok(Self { conditions, settings, sky, mount })
+    }
+
+    fn ready_to_slew(&self, first: Preparation) -> Result<(), Refusal> {
+        let unless =
+            |is_done_first: bool, check: Result<(), Refusal>| if is_done_first { Ok(()) } else { check };
         self.position_known()?;
-        self.unparked()?;
-        refuse_if(unless_open(self.conditions.cover.as_ref()).map(Refusal::CoverNotOpen))?;
-        self.roof_clear()?;
+        unless(first.unparks, self.unparked())?;
+        unless(
+            first.opens_cover,
+            refuse_if(unless_open(self.conditions.cover.as_ref()).map(Refusal::CoverNotOpen)),
+        )?;
+        unless(first.opens_roof, self.roof_clear())?;
         self.weather_safe()?;
         self.mount.check_clock(self.settings)?;
-        self.not_aligning()?;
+        self.not_aligning()
+    }
+
+    fn slew(&self, target: J2000) -> Result<Clearance, Refusal> {
+        self.ready_to_slew(Preparation::default())?;
         let place = self.sky.local(self.sky.of_date(target));
         let route = Route::to(place, &self.mount, self.conditions.pier, self.settings);
         self.clear_of_sun(Some(&route))?;

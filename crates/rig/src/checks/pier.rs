@@ -51,7 +51,13 @@ impl PierBelief {
         Self { expected: None, ..self }
     }
 
-    fn reported(self, mount: &Sighting) -> Option<PierSide> {
+    /// After solved frames have shown that the tube went over to `side`.
+    pub fn after_proof(self, side: PierSide, mount: &Sighting) -> Self {
+        let unreliable = self.unreliable || mount.state.pier_side == Some(side.other());
+        Self { expected: Some(side), unreliable, ..self }
+    }
+
+    pub fn reported(self, mount: &Sighting) -> Option<PierSide> {
         mount.state.pier_side.filter(|_| !self.unreliable)
     }
 }

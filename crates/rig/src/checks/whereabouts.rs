@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sky::Local;
+use sky::{Local, wrap_signed};
 
 use super::Sighting;
-use super::conditions::{POLE_DEGREES, wrapped};
+use super::conditions::POLE_DEGREES;
 
 const DEC_TOLERANCE_DEGREES: f64 = 1.0;
 const HOUR_ANGLE_TOLERANCE_HOURS: f64 = 2.0 / 15.0;
@@ -104,7 +104,7 @@ impl Drift {
         let gap = mount.at.elapsed.saturating_sub(at);
         if gap >= DRIFT_WINDOW {
             let seconds_turned =
-                wrapped(mount.place.hour_angle_hours() - then.hour_angle_hours(), 24.0) * 3600.0;
+                wrap_signed(mount.place.hour_angle_hours() - then.hour_angle_hours(), 24.0) * 3600.0;
             let is_level = (mount.place.dec_degrees() - then.dec_degrees()).abs() < LEVEL_DEGREES;
             self.follows_sky = Some(is_level && (0.5..=1.5).contains(&(seconds_turned / gap.as_secs_f64())));
             self.anchor = Some((mount.place, mount.at.elapsed));

@@ -62,7 +62,7 @@ impl Rig {
     async fn approve_now(self: Arc<Self>, id: &str) -> Result<Reply, AnswerError> {
         let halts = self.ledger.lock().halts;
         self.asker_of(&mut self.ledger.lock(), id)?;
-        self.keeper.settled().await;
+        self.settled().await;
         let turn = self.answering.lock().await;
         let (agent, claim) = {
             let mut ledger = self.ledger.lock();

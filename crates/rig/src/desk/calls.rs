@@ -7,14 +7,14 @@ use sky::Moment;
 use trust::{Arguments, Outcome, PlainText, Refusal, Tier, Tool, Verdict, WhyAsk, judge};
 
 use super::agent_file::Subject;
-use super::{AgentFile, AgentId, Answer, Ledger, Reply, Status, card};
+use super::{AgentFile, AgentId, Answer, Ledger, Reply, card};
 use crate::checks::{self, Clearance};
 use crate::journal::Receipt;
-use crate::operations::{Action, Operation, Ticket};
+use crate::operations::{Action, Operation, RunCommand, Ticket};
 use crate::{Change, Entry, Kind, Rig, StorageError, fingerprint, random_hex};
 
-/// In real time, as it is a caller who waits.
-const BRIEF_ACTION_PATIENCE: Duration = Duration::from_secs(5);
+/// A card that is busy syncing a frame must not keep a telescope moving. In real time.
+const STOP_RECEIPT_PATIENCE: Duration = Duration::from_millis(10);
 
 struct Write {
     agent: AgentId,
@@ -70,7 +70,7 @@ impl Rig {
 
     async fn serve_write(self: Arc<Self>, write: Write) -> Reply {
         if write.tool.declaration().tier == Tier::Motion {
-            self.keeper.settled().await;
+            self.settled().await;
         }
         let admission = self.admit(&mut self.ledger.lock(), &write);
         let result = match admission {
@@ -102,18 +102,18 @@ impl Rig {
         let (now, halted) = (self.clock.now(), ledger.halted);
         let own = |operation: &&Arc<Operation>| operation.actor.is_agent(&write.agent);
         let running: Vec<_> = ledger.running().filter(own).cloned().collect();
-        let gear = write.action.as_ref().ok().map(|action| self.check_gear(ledger, action));
         let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
+        let actor = file.actor();
         let why_ask = match judge(file.agent.grant, write.tool, halted) {
             Verdict::Refuse(refusal) => return Err(refusal),
             Verdict::Ask(why) => Some(why),
             Verdict::Run => None,
         };
         let action = write.action.as_ref().map_err(Refusal::clone)?;
-        if let Some(same) = running.iter().find(|operation| operation.action.is_same_as(action)) {
-            return Ok(Admission::Repeat(Reply::of_progress(same.progress())));
+        if let Some(same) = running.iter().find(|operation| is_resent(operation, action, why_ask)) {
+            return Ok(Admission::Repeat(Reply::of_operation(same)));
         }
-        if let Some(movement) = action.movement() {
+        if action.is_motion() {
             file.budget.check_pause(now)?;
             if let Some(waiting) = file.requests.waiting() {
                 return match &waiting.subject.action {
@@ -126,19 +126,19 @@ impl Rig {
             file.budget.check_hour(now)?;
             self.check_journal(action, self.recorder.failure())?;
             if let Some(why) = why_ask {
-                gear.transpose()?;
-                return self.file_request(file, write, action, movement, why);
+                self.check_gear(ledger, &actor, action)?;
+                let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
+                return self.file_request(file, write, action, why);
             }
         } else {
             self.check_journal(action, self.recorder.failure())?;
         }
 
-        let actor = file.actor();
         let Some(ticket) = self.reserve(ledger, &actor, action)? else {
             return Ok(Admission::NothingToDo(action.clone()));
         };
         let file = ledger.file(&write.agent, &self.recorder, now).ok_or(Refusal::TrustChanged)?;
-        let on_autopilot = action.movement().is_some();
+        let on_autopilot = action.is_motion();
         if on_autopilot {
             file.budget.spend(now);
         }
@@ -159,12 +159,12 @@ impl Rig {
         file: &mut AgentFile,
         write: &Write,
         action: &Action,
-        movement: checks::Move,
         why: WhyAsk,
     ) -> Result<Admission, Refusal> {
         let conditions = self.keeper.conditions();
         let now = conditions.now;
-        let clearance = checks::check(movement, &conditions, &self.settings)?;
+        let check = |movement| checks::check(movement, &conditions, &self.settings);
+        let clearance = action.movement().map_or(Ok(Clearance::Go), check)?;
         if clearance == Clearance::DoneAlready {
             return Ok(Admission::NothingToDo(action.clone()));
         }
@@ -173,7 +173,10 @@ impl Rig {
             tool: write.tool,
             action: action.clone(),
             reason: write.reason.clone(),
-            facts: card::facts(action, clearance, self.is_guiding(), &conditions, &self.settings),
+            facts: match action {
+                Action::Run(command) => card::run_facts(command, self.outline_of(command), &file.agent),
+                _ => card::facts(action, clearance, self.is_guiding(), &conditions, &self.settings),
+            },
             why: why.sentence(&file.agent.name),
             operation: None,
         };
@@ -208,11 +211,12 @@ impl Rig {
         revision: u64,
         receipt: Receipt,
     ) -> Result<Reply, Refusal> {
-        let journaled = self.check_journal(&ticket.operation.action, receipt.on_disk().await.err());
+        let action = &ticket.operation.action;
+        let journaled = self.check_journal(action, wait_for_receipt(action, receipt).await);
         let launched = self.with_file(&write.agent, |file, now| {
             let unchanged = if file.revision == revision { Ok(()) } else { Err(Refusal::TrustChanged) };
             if let Err(refusal) = journaled.and(unchanged) {
-                if ticket.operation.action.movement().is_some() {
+                if ticket.operation.action.is_motion() {
                     file.budget.refund();
                     self.recorder.record([file.memory(now)]);
                 }
@@ -221,7 +225,7 @@ impl Rig {
             Ok(self.launch(ticket))
         });
         let operation = launched.unwrap_or(Err(Refusal::TrustChanged))?;
-        Ok(Reply::of_progress(linger(&operation).await))
+        Ok(linger(&operation).await)
     }
 
     fn nothing_to_do(&self, write: &Write, action: &Action) -> Reply {
@@ -231,7 +235,7 @@ impl Rig {
                 self.recorder.entry(Kind::Outcome, text).by(&file.actor()).because(write.reason.as_ref());
             file.write_sparingly(write.tool, None, entry, &self.recorder, now);
         });
-        Reply::new(Status::Done, action.finished())
+        Reply::done(action, action.finished())
     }
 
     /// The reply for the agent, and the same without its own words for the agent's page.
@@ -285,7 +289,7 @@ impl Rig {
         failure: Option<StorageError>,
     ) -> Result<(), Refusal> {
         match failure {
-            Some(error) if *action != Action::Park => Err(Refusal::JournalUnwritable(error.to_string())),
+            Some(error) if !action.only_makes_safer() => Err(Refusal::JournalUnwritable(error.to_string())),
             _ => Ok(()),
         }
     }
@@ -303,12 +307,26 @@ impl Rig {
 }
 
 /// Gives a brief action the time to finish, so that its caller can go straight on.
-pub(super) async fn linger(operation: &Operation) -> crate::operations::Progress {
-    if operation.action.is_brief() {
-        operation.wait(BRIEF_ACTION_PATIENCE).await
-    } else {
-        operation.progress()
+pub(super) async fn linger(operation: &Operation) -> Reply {
+    let patience = operation.action.patience();
+    if !patience.is_zero() {
+        operation.wait(patience).await;
     }
+    Reply::of_operation(operation)
+}
+
+/// Gives the disk's failure, if it has one.
+pub(super) async fn wait_for_receipt(action: &Action, receipt: Receipt) -> Option<StorageError> {
+    let patience =
+        if *action == Action::Run(RunCommand::Stop) { STOP_RECEIPT_PATIENCE } else { Duration::MAX };
+    tokio::time::timeout(patience, receipt.on_disk()).await.ok()?.err()
+}
+
+/// Whether the call only repeats one whose action is in progress. After an approval the start of a run
+/// cannot be such a call, so it is refused as a second start.
+fn is_resent(operation: &Operation, action: &Action, why_ask: Option<WhyAsk>) -> bool {
+    let is_over_for_caller = operation.is_halted() || why_ask.is_some();
+    operation.action.is_same_as(action) && !(action.is_leg() && is_over_for_caller)
 }
 
 fn revoked(verb: &str) -> Reply {

@@ -1,17 +1,16 @@
 //! The card that the owner answers. The rig writes every word of it but the agent's reason.
 
-use devices::MountKind;
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Local, Moment, Sky};
-use trust::{PlainText, Request, capitalized};
+use trust::{PlainText, Request, Tool, Verdict, capitalized, judge};
 use utoipa::ToSchema;
 
 use super::agent_file::Subject;
 use super::{Agent, AgentId, whole_seconds};
 use crate::Settings;
 use crate::checks::{Clearance, Conditions, Route};
-use crate::operations::{Action, Centering, Destination};
+use crate::operations::{Action, Centering, Destination, RunCommand};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Card {
@@ -88,7 +87,7 @@ pub(super) fn facts(
         }
     };
     add("Mount travel", route.map_or("Unknown".into(), |route| format!("{:.0}°", route.travel_degrees())));
-    if let Some(route) = route.filter(|_| settings.mount_kind == MountKind::German) {
+    if let Some(route) = route.filter(|_| settings.flips()) {
         let change =
             route.pier_change().map(|(from, to)| format!("Flips from {} to {}", from.name(), to.name()));
         add("Pier side", change.unwrap_or("No flip".into()));
@@ -110,6 +109,20 @@ pub(super) fn facts(
         add("Cover", "Closed first, as the way may pass the Sun".into());
     }
     facts
+}
+
+pub(super) fn run_facts(command: &RunCommand, steps: Vec<String>, agent: &Agent) -> Vec<Fact> {
+    let what = match command {
+        RunCommand::Start { .. } => "The one saved in your Library, unchanged",
+        _ => "The one that the run began with, from where it left off",
+    };
+    let labels = ["First"].into_iter().chain(std::iter::repeat("Then"));
+    let can_too = judge(agent.grant, Tool::PauseSequence, false) == Verdict::Run;
+    let agent_too = if can_too { format!(", and so can {}", agent.name) } else { String::new() };
+    let control = format!("You can pause or stop it at any time{agent_too}");
+    let facts =
+        [("Sequence", what.into())].into_iter().chain(labels.zip(steps)).chain([("Control", control)]);
+    facts.map(|(label, value)| Fact { label, value }).collect()
 }
 
 fn side_of_meridian(place: Local) -> String {

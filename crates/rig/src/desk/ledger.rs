@@ -7,7 +7,7 @@ use sky::Moment;
 use trust::Refusal;
 
 use super::{Agent, AgentFile, AgentId, AgentMemory};
-use crate::journal::Recorder;
+use crate::journal::{Actor, Recorder};
 use crate::operations::Operation;
 
 /// Revoked agents are kept a while, so that a late answer to one's request can be told what happened.
@@ -110,6 +110,6 @@ impl Ledger {
     }
 
     pub fn last_ended(&self) -> Option<&Arc<Operation>> {
-        self.operations.iter().rfind(|operation| !operation.is_running())
+        self.operations.iter().rfind(|operation| !operation.is_running() && operation.actor != Actor::Run)
     }
 }

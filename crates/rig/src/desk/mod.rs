@@ -42,6 +42,12 @@ fn whole_seconds(left: Duration) -> u64 {
 }
 
 impl Rig {
+    /// Waits out what is over in moments, so that a caller is not refused for it.
+    async fn settled(&self) {
+        self.leg_wound_down().await;
+        self.keeper.settled().await;
+    }
+
     /// Runs a write in a task of its own, so that a caller who hangs up cannot leave it half done.
     async fn to_the_end<Work>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work) -> Work::Output
     where

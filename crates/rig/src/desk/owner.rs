@@ -6,10 +6,11 @@ use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 use trust::{Arguments, PlainText, Refusal, Tier, Tool};
 
-use super::calls::linger;
+use super::calls::{linger, wait_for_receipt};
 use super::{Reply, Status};
 use crate::journal::{Actor, Receipt};
 use crate::operations::Action;
+use crate::sequencer::Pause;
 use crate::{Change, Kind, Rig};
 
 /// An Operate or Motion tool, or something that only the owner can do.
@@ -31,6 +32,8 @@ enum OwnersOwn {
     SetMountClock,
     OpenCover,
     CloseCover,
+    OpenRoof,
+    CloseRoof,
     TakeFrame,
     MoveFocuser,
 }
@@ -68,6 +71,8 @@ impl Rig {
             }
             Tap::Own(OwnersOwn::OpenCover) => (Ok(Action::Cover { open: true }), "open the cover"),
             Tap::Own(OwnersOwn::CloseCover) => (Ok(Action::Cover { open: false }), "close the cover"),
+            Tap::Own(OwnersOwn::OpenRoof) => (Ok(Action::Roof { open: true }), "open the roof"),
+            Tap::Own(OwnersOwn::CloseRoof) => (Ok(Action::Roof { open: false }), "close the roof"),
             Tap::Own(OwnersOwn::TakeFrame) => (self.resolve_frame(&arguments), "take a frame"),
             Tap::Own(OwnersOwn::MoveFocuser) => (self.resolve_focuser_move(&arguments), "move the focuser"),
             Tap::Tool(tool) => (self.resolve(tool, &arguments), tool.declaration().verb),
@@ -81,7 +86,7 @@ impl Rig {
     }
 
     /// Waits for nothing: not the mount, the disk or another call.
-    fn halt(&self, reason: Option<&PlainText>) -> Reply {
+    fn halt(self: &Arc<Self>, reason: Option<&PlainText>) -> Reply {
         let because = "the owner pressed Halt";
         self.keeper.halt(because);
         let mut ledger = self.ledger.lock();
@@ -92,6 +97,8 @@ impl Rig {
             self.keeper.halt(because);
         }
         self.record_for_owner("The owner pressed Halt.", reason, Some(Change::Halted(true)));
+        self.interrupt_run(&ledger, Pause::asked(because));
+        self.stop_guiding_soon("the halt");
         let sequel = "Agents must ask before any motion until you release Halt.";
         match self.keeper.conditions().mount(&self.settings) {
             // Still not a refusal: the latch is set, and the stop is owed.
@@ -147,10 +154,14 @@ impl Rig {
 
     async fn start_for_owner(self: Arc<Self>, action: &Action, reason: Option<&PlainText>) -> Reply {
         let halts = self.ledger.lock().halts;
-        if *action == Action::Park {
-            self.end_centering();
+        match action {
+            Action::Park => {
+                self.make_way_for_park();
+                self.keeper.settled().await;
+            }
+            Action::Run(_) if !action.is_leg() => {}
+            _ => self.settled().await,
         }
-        self.keeper.settled().await;
         let reserved = {
             let mut ledger = self.ledger.lock();
             ledger.check_no_halt_since(halts).and_then(|()| self.reserve(&mut ledger, &Actor::Owner, action))
@@ -158,21 +169,24 @@ impl Rig {
         match reserved {
             Ok(Some(ticket)) => {
                 // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
-                let _ = self
-                    .record_for_owner(&format!("The owner began to {}.", action.wish()), reason, None)
-                    .on_disk()
-                    .await;
-                Reply::of_progress(linger(&self.launch(ticket)).await)
+                let receipt =
+                    self.record_for_owner(&format!("The owner began to {}.", action.wish()), reason, None);
+                wait_for_receipt(action, receipt).await;
+                linger(&self.launch(ticket)).await
             }
-            Ok(None) => Reply::new(Status::Done, action.finished()),
+            Ok(None) => Reply::done(action, action.finished()),
             Err(refusal) => self.refuse_owner(Some(action), &action.wish(), &refusal, reason),
         }
     }
 
-    /// So that the owner's park never waits on a camera.
-    fn end_centering(&self) {
+    /// So that the owner's park never waits on a camera or a run. A run that is parking is left to it.
+    fn make_way_for_park(&self) {
         let because = "the owner is parking the mount";
-        for slew in self.ledger.lock().running().filter(|operation| operation.is_centering()) {
+        let ledger = self.ledger.lock();
+        if !ledger.running().any(|operation| operation.action == Action::Park) {
+            self.interrupt_run(&ledger, Pause::asked(because));
+        }
+        for slew in ledger.running().filter(|operation| operation.is_centering()) {
             slew.halt(because);
             self.keeper.halt(because);
         }

@@ -6,7 +6,7 @@ use strum::IntoStaticStr;
 use trust::{Code, Outcome, Refusal};
 use utoipa::ToSchema;
 
-use crate::operations::{Progress, Stage};
+use crate::operations::{Action, Operation, Progress, RunCommand, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,7 @@ use crate::operations::{Progress, Stage};
 pub enum Status {
     Done,
     Started,
+    Queued,
     Waiting,
     Refused,
     Approved,
@@ -73,10 +74,16 @@ impl Reply {
         Self { code, request_id: Some(id.into()), ..Self::new(status, outcome.sentence(agent, wish)) }
     }
 
-    pub(crate) fn of_progress(progress: Progress) -> Self {
+    pub(crate) fn done(action: &Action, message: String) -> Self {
+        let is_queued = *action == Action::Run(RunCommand::QueueAutofocus);
+        Self::new(if is_queued { Status::Queued } else { Status::Done }, message)
+    }
+
+    pub(crate) fn of_operation(operation: &Operation) -> Self {
+        let progress = operation.progress();
         match progress.state {
             Stage::Running => Self::new(Status::Started, progress.message),
-            Stage::Done => Self::new(Status::Done, progress.message),
+            Stage::Done => Self::done(&operation.action, progress.message),
             Stage::Failed | Stage::Halted => {
                 Self { code: Some(Code::Unavailable), ..Self::new(Status::Refused, progress.message) }
             }

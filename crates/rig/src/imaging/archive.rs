@@ -32,6 +32,6 @@ pub trait Archive: Send + Sync {
     /// no file.
     async fn publish(&self, path: &str) -> Result<(), StorageError>;
 
-    /// Removes a staged frame that will not be published.
-    async fn discard(&self, path: &str);
+    /// Whether a frame was published there. It blocks, and is asked only as the rig starts.
+    fn holds(&self, path: &str) -> bool;
 }

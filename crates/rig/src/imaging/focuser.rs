@@ -19,6 +19,12 @@ impl Rig {
         state_of(&self.instruments.focuser, "focuser")
     }
 
+    /// The focuser's own probe, or else the air.
+    pub(crate) fn focus_celsius(&self) -> Option<f64> {
+        let air = || state_of(&self.instruments.weather, "weather station").ok()?.temperature_c;
+        self.focuser_state().ok()?.temperature_c.or_else(air)
+    }
+
     pub(super) fn overshoot_steps(&self, focuser: &FocuserState) -> i32 {
         let by_travel = || (travel_steps(focuser) / OVERSHOOT_SHARE).max(LEAST_OVERSHOOT_STEPS);
         self.settings.autofocus.overshoot_steps.unwrap_or_else(by_travel)

@@ -30,6 +30,10 @@ pub enum Kind {
     /// Something that needs the owner.
     Alert,
     Rig,
+    /// What a run did, other than a frame.
+    Run,
+    Frame,
+    Library,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -63,6 +67,7 @@ pub struct Numbered {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Actor {
     Owner,
+    Run,
     Agent { id: AgentId, name: String },
 }
 
@@ -71,6 +76,15 @@ impl Actor {
     pub fn subject(&self) -> &str {
         match self {
             Self::Owner => "The owner",
+            Self::Run => "The run",
+            Self::Agent { name, .. } => name,
+        }
+    }
+
+    pub fn in_a_sentence(&self) -> &str {
+        match self {
+            Self::Owner => "the owner",
+            Self::Run => "the run",
             Self::Agent { name, .. } => name,
         }
     }
@@ -84,6 +98,7 @@ impl Entry {
     pub(crate) fn by(self, actor: &Actor) -> Self {
         match actor {
             Actor::Owner => Self { actor: OWNER.into(), ..self },
+            Actor::Run => self,
             Actor::Agent { name, .. } => Self { actor: name.clone(), ..self.about(name) },
         }
     }

@@ -181,7 +181,9 @@ impl Recorder {
 
     fn report(&self, error: StorageError) {
         let is_news = self.failure().is_none();
-        let text = format!("The journal could not be written ({error}). Agents can only park until it can.");
+        let text = format!(
+            "The journal could not be written ({error}). Agents can only pause, stop and park until it can."
+        );
         self.0.progress.send_modify(|progress| progress.failure = Some(error));
         if is_news {
             tracing::error!("{text}");

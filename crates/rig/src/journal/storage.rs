@@ -1,15 +1,21 @@
 //! The port through which the rig reaches a disk.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use jiff::civil::Date;
+use plans::Sequence;
 
-use crate::{Agent, AgentId, AgentMemory, Entry, MountMemory, Numbered};
+use crate::{
+    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, Numbered, SavedRun,
+    SavedSequence, Tally,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct StorageError(pub String);
 
-/// Apart from `Entry`, each replaces what was stored under the same name.
+/// Apart from `Entry` and `Frame`, each replaces what was stored under the same name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Entry(Entry),
@@ -20,13 +26,22 @@ pub enum Change {
     Halted(bool),
     /// What each running operation is called, for after a crash.
     Running(Vec<String>),
+    /// By id. None deletes it, with its tally.
+    Sequence(String, Option<Arc<Sequence>>),
+    Tally(String, Tally),
+    RunSequence(Arc<Sequence>),
+    /// None once the run is over.
+    Checkpoint(Option<Box<Checkpoint>>),
+    Frame(FrameRecord),
 }
 
 impl Change {
     pub(super) fn replaces(&self, earlier: &Self) -> bool {
         match (self, earlier) {
             (Self::AgentMemory(id, _), Self::AgentMemory(other, _)) => id == other,
+            (Self::Tally(id, _), Self::Tally(other, _)) => id == other,
             (Self::Mount(_), Self::Mount(_))
+            | (Self::Checkpoint(_), Self::Checkpoint(_))
             | (Self::Running(_), Self::Running(_))
             | (Self::Halted(_), Self::Halted(_)) => true,
             _ => false,
@@ -42,6 +57,10 @@ pub struct Saved {
     pub mount: MountMemory,
     pub halted: bool,
     pub running: Vec<String>,
+    /// Oldest first.
+    pub library: Vec<SavedSequence>,
+    /// One that was not over.
+    pub run: Option<SavedRun>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -11,14 +11,14 @@ mod tracking;
 use std::sync::Arc;
 use std::time::Duration;
 
-use devices::Clock;
+use devices::{Clock, PierSide};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use trust::Refusal;
 
 use crate::checks::{Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
 use crate::gear::{Instruments, read};
-use crate::journal::Recorder;
+use crate::journal::{Actor, Recorder};
 use crate::{AgentId, Change, Gear, Settings};
 use lease::Holder;
 pub(crate) use lease::Lease;
@@ -137,7 +137,7 @@ impl Keeper {
 
     /// As `halt`, unless the mount is seen to be still already. False if it is.
     pub fn halt_unless_still(&self, because: &str) -> bool {
-        let is_still = self.sighting().is_ok_and(|mount| !mount.state.slewing && !mount.state.tracking);
+        let is_still = self.is_still();
         self.halt_if(because, |_| !is_still);
         !is_still
     }
@@ -150,6 +150,23 @@ impl Keeper {
                 .as_ref()
                 .is_some_and(|holder| holder.actor.is_agent(agent) && holder.movement != Move::Park)
         });
+    }
+
+    /// Halts a move of this actor's, and nobody else's.
+    pub fn halt_moves_of(&self, actor: &Actor, because: &str) {
+        self.halt_if(because, |state| state.holder.as_ref().is_some_and(|holder| holder.actor == *actor));
+    }
+
+    /// Stops the tracking that a run began. A move, and a stop at a limit, are left alone.
+    pub fn stop_tracking(&self, because: &str) {
+        let is_tracking = !self.sighting().is_ok_and(|mount| !mount.state.tracking || mount.state.slewing);
+        self.halt_if(because, |state| is_tracking && state.holder.is_none() && !state.stopping_at_limit);
+    }
+
+    pub fn note_proved_side(&self, side: PierSide) {
+        if let Ok(mount) = self.sighting() {
+            self.remember(|memory| memory.pier = memory.pier.after_proof(side, &mount));
+        }
     }
 
     /// Waits out what is over in moments (connecting, stopping, unparking), so that a caller is not
@@ -219,6 +236,10 @@ impl Keeper {
         if halted {
             self.0.halts.notify_one();
         }
+    }
+
+    fn is_still(&self) -> bool {
+        self.sighting().is_ok_and(|mount| !mount.state.slewing && !mount.state.tracking)
     }
 
     fn sighting(&self) -> Result<Sighting, Refusal> {

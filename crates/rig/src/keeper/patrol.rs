@@ -28,7 +28,7 @@ impl Task {
             Ok(mount) => mount,
             Err(silence) => return self.notice_silence(&silence.to_string(), now),
         };
-        if self.keeper.0.state.borrow().introduced_link != Some(mount.state.link) {
+        if !self.is_introduced(&mount) {
             match self.introduce(&mount).await {
                 Ok(introduced) => mount = introduced,
                 Err(_) => return,
@@ -62,12 +62,15 @@ impl Task {
             return;
         }
         self.write(Kind::Alert, format!("The computer's clock jumped by {step:+.0} s."));
-        let introduced = self.keeper.0.state.borrow().introduced_link;
-        if self.keeper.sighting().is_ok_and(|mount| introduced == Some(mount.state.link)) {
+        if self.keeper.sighting().is_ok_and(|mount| self.is_introduced(&mount)) {
             // The link never broke, and positions from before the step cannot be compared with new ones.
             self.keeper.remember(|memory| memory.whereabouts = None);
             self.forget_introduction();
         }
+    }
+
+    fn is_introduced(&self, mount: &Sighting) -> bool {
+        self.keeper.0.state.borrow().introduced_link == Some(mount.state.link)
     }
 
     fn forget_introduction(&mut self) {
@@ -77,11 +80,10 @@ impl Task {
 
     /// A mount that carried on with the move it was last seen making has not lost its place.
     pub fn vouch_for_unbroken_move(&self, mount: &Sighting) {
-        let introduced = self.keeper.0.state.borrow().introduced_link == Some(mount.state.link);
         let carried_on = |left: Whereabouts| {
             matches!(left, Whereabouts::Slewing { .. } | Whereabouts::Moving) && left.explains(mount)
         };
-        if !introduced && self.keeper.memory().whereabouts.is_some_and(carried_on) {
+        if !self.is_introduced(mount) && self.keeper.memory().whereabouts.is_some_and(carried_on) {
             self.keeper.remember(|memory| memory.whereabouts = None);
         }
     }

@@ -1,12 +1,18 @@
 //! An action with every name resolved. Cards are written from it, and only it is run.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use plans::Sequence;
+
 use super::Destination;
-use crate::checks::Move;
+use crate::checks::{Correction, Move};
+use crate::sequencer::shown;
 
 /// Spelling a position another way does not make a new action.
 const SAME_PLACE_DEGREES: f64 = 5.0 / 3600.0;
 
-/// No tool resolves to the last three: they are the owner's alone.
+/// No tool resolves to those from `Cover` on: they are the owner's and a run's alone.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
     Slew { to: Destination, centering: Centering },
@@ -15,9 +21,28 @@ pub(crate) enum Action {
     Unpark,
     SetFilter { slot: usize, name: String },
     Autofocus,
+    Run(RunCommand),
     Cover { open: bool },
+    Roof { open: bool },
+    Dither(Correction),
     TakeFrame { seconds: f64 },
     MoveFocuser { position: i32 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum RunCommand {
+    /// The sequence is as it stood when it was asked for.
+    Start {
+        id: String,
+        sequence: Arc<Sequence>,
+    },
+    Resume {
+        run_id: String,
+        name: String,
+    },
+    Pause,
+    Stop,
+    QueueAutofocus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +59,32 @@ impl Action {
             Self::Home => Some(Move::Home),
             Self::Park => Some(Move::Park),
             Self::Unpark => Some(Move::Unpark),
+            Self::Dither(correction) => Some(Move::Correct(*correction)),
             _ => None,
         }
+    }
+
+    /// It lasts until the run pauses or ends.
+    pub fn is_leg(&self) -> bool {
+        matches!(self, Self::Run(RunCommand::Start { .. } | RunCommand::Resume { .. }))
+    }
+
+    pub fn is_motion(&self) -> bool {
+        self.movement().is_some() || self.is_leg()
+    }
+
+    pub fn holds_gear(&self) -> bool {
+        self.is_leg() || !matches!(self, Self::Run(_))
+    }
+
+    /// It is allowed even when no receipt can be written.
+    pub fn only_makes_safer(&self) -> bool {
+        matches!(self, Self::Park | Self::Run(RunCommand::Pause | RunCommand::Stop))
+    }
+
+    /// A run does it so often that its start is not worth a line in the journal.
+    pub fn is_routine(&self) -> bool {
+        self.moves_optics() || matches!(self, Self::Autofocus | Self::Dither(_))
     }
 
     pub fn ends_guiding(&self) -> bool {
@@ -43,10 +92,11 @@ impl Action {
     }
 
     pub fn uses_camera(&self) -> bool {
-        matches!(
-            self,
-            Self::Slew { centering: Centering::Wanted, .. } | Self::Autofocus | Self::TakeFrame { .. }
-        )
+        self.is_leg()
+            || matches!(
+                self,
+                Self::Slew { centering: Centering::Wanted, .. } | Self::Autofocus | Self::TakeFrame { .. }
+            )
     }
 
     pub fn uses_focuser(&self) -> bool {
@@ -58,10 +108,15 @@ impl Action {
     }
 
     /// Whether `running` would be spoilt by this, or spoil it. The keeper rules on two moves of the mount,
-    /// and nothing here stands in the way of a park.
+    /// a run on what goes beside it, and only a moving roof stands in the way of a park.
     pub fn clashes_with(&self, running: &Self) -> bool {
         let is_imaging = |action: &Self| matches!(action, Self::Autofocus | Self::TakeFrame { .. });
         match (self, running) {
+            // A roof that has been told to close still reads as open for a moment.
+            (_, Self::Roof { .. }) if self.movement().is_some() => true,
+            (Self::Run(_), _)
+            | (_, Self::Run(_))
+            | (Self::Roof { open: false }, Self::Autofocus | Self::TakeFrame { .. }) => false,
             (Self::Park | Self::Unpark, _) | (_, Self::Unpark) => false,
             _ if is_imaging(self) || is_imaging(running) => !matches!(self, Self::Cover { open: false }),
             (Self::Slew { .. }, Self::Slew { .. }) | (Self::Home, _) => false,
@@ -79,9 +134,16 @@ impl Action {
         }
     }
 
-    /// Over in seconds, so its caller is kept waiting for the result.
-    pub fn is_brief(&self) -> bool {
-        matches!(self, Self::Unpark | Self::SetFilter { .. })
+    /// How long its caller is kept waiting for the result, in real time.
+    pub fn patience(&self) -> Duration {
+        match self {
+            Self::Unpark
+            | Self::SetFilter { .. }
+            | Self::Run(RunCommand::Stop | RunCommand::QueueAutofocus) => Duration::from_secs(5),
+            // It is at once, or else after a frame that may take minutes.
+            Self::Run(RunCommand::Pause) => Duration::from_millis(250),
+            _ => Duration::ZERO,
+        }
     }
 
     /// Completes "asked to …".
@@ -93,6 +155,15 @@ impl Action {
             Self::Unpark => "unpark the mount".into(),
             Self::SetFilter { name, .. } => format!("change the filter to {name}"),
             Self::Autofocus => "run autofocus".into(),
+            Self::Run(RunCommand::Start { sequence, .. }) => {
+                format!("run the saved sequence {}", shown(&sequence.name))
+            }
+            Self::Run(RunCommand::Resume { name, .. }) => format!("resume the run of {name}"),
+            Self::Run(RunCommand::Pause) => "pause the run".into(),
+            Self::Run(RunCommand::Stop) => "stop the run".into(),
+            Self::Run(RunCommand::QueueAutofocus) => "queue autofocus".into(),
+            Self::Roof { open } => format!("{} the roof", if *open { "open" } else { "close" }),
+            Self::Dither(_) => "dither".into(),
             Self::Cover { open } => format!("{} the cover", if *open { "open" } else { "close" }),
             Self::TakeFrame { seconds } => format!("take a {seconds} s frame"),
             Self::MoveFocuser { position } => format!("move the focuser to {position}"),
@@ -107,7 +178,10 @@ impl Action {
             Self::Park => "the park".into(),
             Self::Unpark => "the unpark".into(),
             Self::SetFilter { name, .. } => format!("the change of filter to {name}"),
-            Self::Autofocus => "autofocus".into(),
+            Self::Autofocus | Self::Run(RunCommand::QueueAutofocus) => "autofocus".into(),
+            Self::Run(_) => "the run".into(),
+            Self::Roof { .. } => "the roof's move".into(),
+            Self::Dither(_) => "the dither".into(),
             Self::Cover { .. } => "the cover's move".into(),
             Self::TakeFrame { .. } => "the owner's frame".into(),
             Self::MoveFocuser { .. } => "the focuser's move".into(),
@@ -118,12 +192,18 @@ impl Action {
         match self {
             Self::Slew { .. } => "centering",
             Self::Autofocus => "autofocus",
+            Self::Run(_) => "flat trial",
             _ => "snapshot",
         }
     }
 
     pub fn under_way(&self) -> String {
-        format!("The rig has begun to {}.", self.wish())
+        match self {
+            Self::Run(RunCommand::Pause) => {
+                "The run will pause when the frame or step in progress ends.".into()
+            }
+            _ => format!("The rig has begun to {}.", self.wish()),
+        }
     }
 
     pub fn finished(&self) -> String {
@@ -135,6 +215,13 @@ impl Action {
             Self::SetFilter { name, .. } => format!("The filter is {name}."),
             Self::Autofocus => "Autofocus is finished.".into(),
             Self::Cover { open } => format!("The cover is {}.", if *open { "open" } else { "closed" }),
+            Self::Run(RunCommand::Pause) => "The run is paused.".into(),
+            Self::Run(RunCommand::QueueAutofocus) => {
+                "Autofocus is queued for the next gap between two lights.".into()
+            }
+            Self::Run(_) => "The run is over.".into(),
+            Self::Roof { open } => format!("The roof is {}.", if *open { "open" } else { "closed" }),
+            Self::Dither(_) => "The mount has dithered.".into(),
             Self::TakeFrame { .. } => "The frame is taken.".into(),
             Self::MoveFocuser { position } => format!("The focuser is at {position}."),
         }

@@ -5,9 +5,10 @@ mod action;
 mod guiding;
 mod procedures;
 mod resolve;
+mod steps;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -15,8 +16,9 @@ use tokio::sync::watch;
 use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
-pub(crate) use action::{Action, Centering};
+pub(crate) use action::{Action, Centering, RunCommand};
 pub(crate) use resolve::Destination;
+pub(crate) use steps::Setback;
 
 use crate::checks::{self, Clearance};
 use crate::desk::Ledger;
@@ -48,6 +50,8 @@ pub(crate) struct Operation {
     halted_because: watch::Sender<Option<String>>,
     /// A slew has arrived and is centering, so the wheel and the focuser have to keep still.
     centering: AtomicBool,
+    launched: AtomicBool,
+    interruption: OnceLock<Interruption>,
 }
 
 impl Operation {
@@ -61,6 +65,33 @@ impl Operation {
 
     pub fn is_centering(&self) -> bool {
         self.centering.load(Ordering::Relaxed)
+    }
+
+    /// Its receipt is on disk, and it has begun.
+    pub fn is_launched(&self) -> bool {
+        self.launched.load(Ordering::Relaxed)
+    }
+
+    pub fn is_part_of_run(&self) -> bool {
+        self.actor == Actor::Run || self.action.is_leg()
+    }
+
+    /// A run's checkpoint and journal lines speak for the run and its steps.
+    fn is_its_own_story(&self) -> bool {
+        self.actor != Actor::Run && !matches!(self.action, Action::Run(_))
+    }
+
+    pub fn halted_because(&self) -> Option<String> {
+        self.halted_because.borrow().clone()
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.halted_because.borrow().is_some()
+    }
+
+    /// What cut it short, once it has ended.
+    pub fn interruption(&self) -> Option<Interruption> {
+        self.interruption.get().cloned()
     }
 
     /// Waits for the end, for at most `patience` of real time.
@@ -78,17 +109,22 @@ impl Operation {
     }
 
     /// Drops `work`, wherever it is waiting, as soon as the operation is halted.
-    pub async fn unless_halted<T>(
-        &self,
-        work: impl Future<Output = Result<T, String>>,
-    ) -> Result<T, Interruption> {
+    pub async fn until_halted<T>(&self, work: impl Future<Output = T>) -> Result<T, String> {
         let mut halts = self.halted_because.subscribe();
         let halted = async { halts.wait_for(Option::is_some).await.ok().and_then(|because| because.clone()) };
         tokio::select! {
             biased;
-            because = halted => Err(Interruption::Halted(because.unwrap_or_default())),
-            result = work => result.map_err(Interruption::Failed),
+            because = halted => Err(because.unwrap_or_default()),
+            output = work => Ok(output),
         }
+    }
+
+    /// The same, for work that can fail.
+    pub async fn unless_halted<T>(
+        &self,
+        work: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, Interruption> {
+        self.until_halted(work).await.map_err(Interruption::Halted)?.map_err(Interruption::Failed)
     }
 
     pub fn report(&self, message: String) {
@@ -124,7 +160,7 @@ impl Rig {
         actor: &Actor,
         action: &Action,
     ) -> Result<Option<Ticket>, Refusal> {
-        let (clearance, lease) = match (self.check_gear(ledger, action)?, action.movement()) {
+        let (clearance, lease) = match (self.check_gear(ledger, actor, action)?, action.movement()) {
             (_, Some(movement)) => self.keeper.reserve(movement, actor, action.noun())?,
             (clearance, None) => (clearance, None),
         };
@@ -137,13 +173,26 @@ impl Rig {
             progress: watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() }),
             halted_because: watch::Sender::default(),
             centering: AtomicBool::default(),
+            launched: AtomicBool::default(),
+            interruption: OnceLock::new(),
         });
         ledger.add_operation(operation.clone());
         Ok(Some(Ticket { operation, lease, cover_first: clearance == Clearance::CoverFirst }))
     }
 
     /// The checks on everything but the mount, which are the keeper's.
-    pub(crate) fn check_gear(&self, ledger: &Ledger, action: &Action) -> Result<Clearance, Refusal> {
+    pub(crate) fn check_gear(
+        &self,
+        ledger: &Ledger,
+        actor: &Actor,
+        action: &Action,
+    ) -> Result<Clearance, Refusal> {
+        if *actor != Actor::Run {
+            self.check_beside_run(ledger, actor, action)?;
+        }
+        if let Action::Run(command) = action {
+            return self.check_run_command(ledger, command);
+        }
         let clashes = |other: &&Arc<Operation>| {
             action.clashes_with(&other.action) || (action.moves_optics() && other.is_centering())
         };
@@ -173,6 +222,14 @@ impl Rig {
                 }
                 done_already
             }
+            Action::Roof { open } => {
+                let roof = read(&self.instruments.roof).ok_or(Refusal::NotFitted("roof"))?;
+                let done_already = roof.is_ok_and(|roof| roof.value == procedures::shutter(open));
+                if !done_already {
+                    checks::check_roof(open, &self.keeper.conditions(), &self.settings)?;
+                }
+                done_already
+            }
             _ => false,
         };
         Ok(if done_already { Clearance::DoneAlready } else { Clearance::Go })
@@ -180,43 +237,59 @@ impl Rig {
 
     fn note_running(&self) {
         let ledger = self.ledger.lock();
-        self.recorder
-            .record([Change::Running(ledger.running().map(|operation| operation.action.noun()).collect())]);
+        let running = ledger.running().filter(|operation| operation.is_its_own_story());
+        self.recorder.record([Change::Running(running.map(|operation| operation.action.noun()).collect())]);
     }
 
     pub(crate) fn launch(self: &Arc<Self>, mut ticket: Ticket) -> Arc<Operation> {
         let (rig, operation) = (self.clone(), ticket.operation.clone());
-        if operation.action == Action::Autofocus {
-            self.open_autofocus_run(operation.clone());
+        match &operation.action {
+            Action::Autofocus => self.open_autofocus_run(operation.clone()),
+            Action::Run(command) => self.open_leg(command),
+            _ => {}
         }
+        operation.launched.store(true, Ordering::Relaxed);
         tokio::spawn(async move {
-            rig.note_running();
+            let note_running =
+                |operation: &Operation| operation.is_its_own_story().then(|| rig.note_running());
+            note_running(&ticket.operation);
             let result = rig.carry_out(&ticket).await;
             // The mount is freed first, so that a park never waits on a camera that has hung.
             ticket.lease = None;
-            let Operation { actor, action, .. } = &*ticket.operation;
-            if result.is_err() {
-                rig.bring_to_rest(action).await;
-            }
-            let (stage, kind, text) = match result {
-                Ok(text) => (Stage::Done, Kind::Outcome, text),
-                Err(Interruption::Halted(cause)) => (
-                    Stage::Halted,
-                    Kind::Outcome,
-                    format!("{} was halted: {cause}.", capitalized(&action.noun())),
-                ),
-                Err(Interruption::Failed(cause)) => {
-                    (Stage::Failed, Kind::Alert, format!("{} failed: {cause}.", capitalized(&action.noun())))
-                }
-            };
-            let entry = rig.recorder.entry(kind, text.clone());
-            rig.recorder.write(match actor {
-                Actor::Agent { name, .. } => entry.about(name),
-                Actor::Owner => entry,
-            });
-            ticket.operation.end(stage, text);
-            rig.note_running();
+            rig.conclude(&ticket.operation, result).await;
+            note_running(&ticket.operation);
         });
         operation
+    }
+
+    async fn conclude(&self, operation: &Operation, result: Result<String, Interruption>) {
+        let Operation { actor, action, .. } = operation;
+        if let Err(interruption) = &result {
+            let _ = operation.interruption.set(interruption.clone());
+        }
+        // A run has done both of these in its own way.
+        let is_run = matches!(action, Action::Run(_));
+        if result.is_err() && !is_run {
+            self.bring_to_rest(action).await;
+        }
+        let worded = |how, cause| {
+            if is_run { cause } else { format!("{} {how}: {cause}.", capitalized(&action.noun())) }
+        };
+        let (stage, text) = match result {
+            Ok(text) => (Stage::Done, text),
+            Err(Interruption::Halted(cause)) => (Stage::Halted, worded("was halted", cause)),
+            Err(Interruption::Failed(cause)) => (Stage::Failed, worded("failed", cause)),
+        };
+        // The run decides which of its steps' failures need the owner.
+        let kind = if stage == Stage::Failed && *actor != Actor::Run { Kind::Alert } else { Kind::Outcome };
+        let goes_unsaid = is_run || (*actor == Actor::Run && stage == Stage::Done && action.moves_optics());
+        if !goes_unsaid {
+            let entry = self.recorder.entry(kind, text.clone());
+            self.recorder.write(match actor {
+                Actor::Agent { name, .. } => entry.about(name),
+                _ => entry,
+            });
+        }
+        operation.end(stage, text);
     }
 }

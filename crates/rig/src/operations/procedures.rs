@@ -1,9 +1,10 @@
 //! What each action does, step by step.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use devices::{Device, Fault, Shutter, WheelState};
+use devices::{Cover, Device, Fault, Shutter, WheelState};
 use trust::{Refusal, spoken};
 
 use super::{Action, Centering, Operation, Ticket};
@@ -12,24 +13,31 @@ use crate::keeper::Interruption;
 use crate::{Kind, Rig};
 
 const ACCESSORY_LIMIT: Duration = Duration::from_secs(60);
+const ROOF_LIMIT: Duration = Duration::from_secs(300);
 const STOP_LIMIT: Duration = Duration::from_secs(10);
 const POLL_PERIOD: Duration = Duration::from_millis(100);
 
 impl Rig {
     /// Gives the sentence that says how it ended.
-    pub(super) async fn carry_out(&self, ticket: &Ticket) -> Result<String, Interruption> {
+    pub(super) async fn carry_out(self: &Arc<Self>, ticket: &Ticket) -> Result<String, Interruption> {
         let operation = &*ticket.operation;
         let action = &operation.action;
         let finished = |()| action.finished();
         match *action {
-            Action::Slew { .. } | Action::Home | Action::Park | Action::Unpark => {
+            Action::Slew { .. } | Action::Home | Action::Park | Action::Unpark | Action::Dither(_) => {
                 self.move_mount(ticket).await
             }
-            // Neither can be stopped half way, so a halt leaves them to finish.
+            // None of these can be stopped half way, so a halt leaves them to finish.
             Action::SetFilter { slot, .. } => {
                 self.turn_wheel(slot).await.map(finished).map_err(Interruption::Failed)
             }
             Action::Cover { open } => self.move_cover(open).await.map(finished).map_err(Interruption::Failed),
+            Action::Roof { open } => self
+                .move_shutter(self.roof.as_deref(), open, ROOF_LIMIT)
+                .await
+                .map(finished)
+                .map_err(Interruption::Failed),
+            Action::Run(ref command) => self.command_run(operation, command).await,
             Action::Autofocus => operation.unless_halted(self.autofocus(operation)).await,
             Action::MoveFocuser { position } => {
                 operation.unless_halted(self.approach_focus(position, false)).await.map(finished)
@@ -52,7 +60,12 @@ impl Rig {
         let (Some(movement), Some(lease)) = (operation.action.movement(), &ticket.lease) else {
             return Err(Interruption::Failed("the mount was not reserved".into()));
         };
-        self.stop_guiding_for(operation).await?;
+        if operation.action.ends_guiding() {
+            operation
+                .until_halted(self.stop_guiding(&operation.action.noun()))
+                .await
+                .map_err(Interruption::Halted)?;
+        }
         if ticket.cover_first {
             self.cover_against_the_sun().await;
         }
@@ -90,7 +103,7 @@ impl Rig {
     }
 
     /// Stops what an interrupted action left going, and waits until it is seen to be still.
-    pub(super) async fn bring_to_rest(&self, action: &Action) {
+    pub(crate) async fn bring_to_rest(&self, action: &Action) {
         let focuser = async {
             let focuser = self.imaging.focuser.as_deref().filter(|_| action.uses_focuser())?;
             self.focuser_state().ok().filter(|state| state.moving)?;
@@ -105,7 +118,7 @@ impl Rig {
         for cause in focuser.into_iter().chain(camera) {
             self.recorder.write(self.recorder.entry(Kind::Alert, format!("A device did not stop: {cause}.")));
         }
-        if action.movement().is_some() {
+        if action.is_motion() {
             self.keeper.stopped().await;
         }
     }
@@ -141,14 +154,17 @@ impl Rig {
     }
 
     async fn move_cover(&self, open: bool) -> Result<(), String> {
-        let cover = self.cover.as_deref().ok_or("no cover is fitted")?;
-        self.command_and_confirm(
-            cover,
-            cover.set_open(open),
-            |state| *state == shutter(open),
-            ACCESSORY_LIMIT,
-        )
-        .await
+        self.move_shutter(self.cover.as_deref(), open, ACCESSORY_LIMIT).await
+    }
+
+    async fn move_shutter(
+        &self,
+        device: Option<&dyn Cover>,
+        open: bool,
+        limit: Duration,
+    ) -> Result<(), String> {
+        let device = device.ok_or("it is not fitted")?;
+        self.command_and_confirm(device, device.set_open(open), |state| *state == shutter(open), limit).await
     }
 
     pub(crate) async fn command_and_confirm<State>(

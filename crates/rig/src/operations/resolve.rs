@@ -3,8 +3,10 @@
 use sky::{J2000, Target};
 use trust::{Arguments, Refusal, Tool};
 
-use super::{Action, Centering};
-use crate::Rig;
+use super::{Action, Centering, RunCommand};
+use crate::sequencer::plan::slot_of;
+use crate::sequencer::shown;
+use crate::{Rig, RunState, SavedSequence};
 
 /// A name and coordinates given together are one target if they are this close.
 const AGREEMENT_DEGREES: f64 = 1.0;
@@ -14,6 +16,11 @@ const EXPOSURE_SECONDS: std::ops::RangeInclusive<f64> = 0.001..=600.0;
 pub(crate) enum Destination {
     Named(Target),
     Coordinates(J2000),
+    /// A target of a sequence, under the owner's name for it.
+    Planned {
+        name: String,
+        position: J2000,
+    },
 }
 
 impl Destination {
@@ -51,7 +58,7 @@ impl Destination {
     pub fn position(&self) -> J2000 {
         match self {
             Self::Named(target) => target.position,
-            Self::Coordinates(position) => *position,
+            Self::Coordinates(position) | Self::Planned { position, .. } => *position,
         }
     }
 
@@ -59,6 +66,7 @@ impl Destination {
         match self {
             Self::Named(target) => target.label(),
             Self::Coordinates(position) => format!("coordinates {position}"),
+            Self::Planned { name, .. } => name.clone(),
         }
     }
 }
@@ -79,7 +87,28 @@ impl Rig {
             Tool::Home => Ok(Action::Home),
             Tool::Park => Ok(Action::Park),
             Tool::Unpark => Ok(Action::Unpark),
+            Tool::RunAutofocus if self.sequencer.state() == RunState::Running => {
+                Ok(Action::Run(RunCommand::QueueAutofocus))
+            }
             Tool::RunAutofocus => Ok(Action::Autofocus),
+            Tool::PauseSequence => Ok(Action::Run(RunCommand::Pause)),
+            Tool::StopSequence => Ok(Action::Run(RunCommand::Stop)),
+            Tool::StartSequence => {
+                let wanted = arguments
+                    .required("sequence", "a name or an id from the Library", |text| Some(text.to_owned()))?;
+                let library = self.sequencer.library.lock();
+                let SavedSequence { id, sequence, .. } = library.find(&wanted)?;
+                Ok(Action::Run(RunCommand::Start { id: id.clone(), sequence: sequence.clone() }))
+            }
+            Tool::ResumeSequence => {
+                let resume = self.sequencer.with_run(|run| {
+                    let (run_id, name) = (run.checkpoint.run_id.clone(), shown(&run.sequence.name));
+                    (!run.state.is_over()).then_some(Action::Run(RunCommand::Resume { run_id, name }))
+                });
+                resume
+                    .flatten()
+                    .ok_or_else(|| Refusal::Unavailable("no run is paused or waits at a checkpoint".into()))
+            }
             Tool::SetFilter => self.resolve_filter(arguments),
             _ => Err(Refusal::BadArgument(format!("{} is a reading, not an action", tool.name()))),
         }
@@ -102,12 +131,8 @@ impl Rig {
         let filters = self.wheel_state()?.filters;
         let expected = format!("one of {}", filters.join(", "));
         let find = |given: &str| {
-            let slots = || filters.iter().enumerate();
-            // Case tells two filters apart on photometric wheels: R is not r.
-            let exact = slots().find(|(_, name)| *name == given);
-            let (slot, name) =
-                exact.or_else(|| slots().find(|(_, name)| name.to_lowercase() == given.to_lowercase()))?;
-            Some(Action::SetFilter { slot, name: name.clone() })
+            let slot = slot_of(&filters, given)?;
+            Some(Action::SetFilter { slot, name: filters.get(slot)?.clone() })
         };
         arguments.required("filter", &expected, find)
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Stage, rounded};
-use crate::imaging::{AutofocusRun, LastFrame};
+use crate::imaging::{AutofocusRun, FrameNote, LastFrame};
 use crate::{Answer, FocusSample, Rig};
 
 const CURVE_POINTS: i32 = 40;
@@ -45,6 +45,8 @@ pub struct FrameView {
 pub enum AutofocusState {
     #[default]
     Idle,
+    /// Until the run's frame in progress ends.
+    Queued,
     Running,
     Succeeded,
     Failed,
@@ -73,8 +75,8 @@ pub struct AutofocusView {
 impl Rig {
     pub fn last_frame(&self) -> Option<FrameView> {
         let frame = self.imaging.last_frame.lock().clone()?;
-        let LastFrame { number, taken, purpose, exposure_seconds, focus_position, ref filter, ref developed } =
-            *frame;
+        let LastFrame { number, ref note, ref developed } = *frame;
+        let FrameNote { taken, purpose, exposure_seconds, focus_position, ref filter } = *note;
         let solved = developed.solution.as_ref().and_then(|solution| solution.as_ref().ok());
         Some(FrameView {
             number,
@@ -119,6 +121,11 @@ impl Rig {
             position: self.focuser_state().ok().map(|focuser| focuser.position),
             ..AutofocusView::default()
         };
+        let is_running = progress.as_ref().is_some_and(|progress| progress.state == Stage::Running);
+        if !is_running && self.sequencer.with_run(|run| run.focus.queued) == Some(true) {
+            let message = "Autofocus waits for the run's next gap between two lights.".into();
+            return AutofocusView { state: AutofocusState::Queued, message, ..idle };
+        }
         let latest = self.imaging.autofocus.lock().clone();
         let (Some(progress), Some(AutofocusRun { start, samples, curve, check, .. })) = (progress, latest)
         else {

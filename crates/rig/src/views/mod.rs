@@ -6,7 +6,9 @@ mod explanation;
 mod guiding;
 mod imaging;
 mod journal;
+mod library;
 mod mount;
+mod run;
 mod status;
 mod visibility;
 mod weather;
@@ -18,7 +20,9 @@ pub use equipment::{DeviceView, Equipment};
 pub use guiding::GuidingView;
 pub use imaging::{AutofocusState, AutofocusView, FrameView};
 pub use journal::JournalPage;
+pub use library::{LibraryPage, SequenceSummary, SequenceView, TargetSummary, Track, TrackPoint};
 pub use mount::MountView;
+pub use run::{RowProgress, RunView};
 pub use status::{Attention, RigStatus, Setting, SkyView, Trouble};
 pub use visibility::VisibilityView;
 pub use weather::WeatherView;
@@ -40,6 +44,8 @@ impl Rig {
             Tool::GetMountState => Answer::of(MountView::of(&self.keeper.conditions(), &self.settings)),
             Tool::GetWeatherAllsky => Answer::of(WeatherView::of(&self.keeper.conditions(), &self.settings)),
             Tool::GetGuidingStats => Answer::of(self.guiding()),
+            Tool::GetSequenceProgress => Answer::of(self.run_progress()),
+            Tool::ListSavedSequences => Answer::of(self.library_for_agent(arguments)?),
             Tool::GetAutofocusStatus => Answer::of(self.autofocus_status()),
             Tool::GetLastImage => self.last_image(),
             Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),
@@ -50,6 +56,10 @@ impl Rig {
             | Tool::SlewToTarget
             | Tool::Home
             | Tool::Park
+            | Tool::PauseSequence
+            | Tool::StopSequence
+            | Tool::StartSequence
+            | Tool::ResumeSequence
             | Tool::Unpark => {
                 return Err(Refusal::BadArgument(format!("{} is an action, not a reading", tool.name())));
             }
@@ -58,7 +68,7 @@ impl Rig {
 }
 
 /// Digits past what the gear can measure only cost an agent tokens.
-fn rounded(value: f64, decimals: i32) -> f64 {
+pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     (value * scale).round() / scale
 }

@@ -8,9 +8,10 @@ use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
 use super::{MountView, Progress, age_seconds, guiding, rounded};
-use crate::Rig;
 use crate::checks::Conditions;
 use crate::gear::read;
+use crate::journal::Actor;
+use crate::{Rig, RunState};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RigStatus {
@@ -23,6 +24,8 @@ pub struct RigStatus {
     pub last_action: Option<Progress>,
     /// What needs the owner.
     pub attention: Vec<Attention>,
+    /// `get_sequence_progress` has the rest.
+    pub run: RunState,
     pub mount: MountView,
     pub guider: Option<Setting>,
     pub filter: Option<Setting>,
@@ -66,6 +69,7 @@ pub enum Trouble {
     GuideStarLost,
     GuidingStalled,
     Journal,
+    RunWaits,
 }
 
 impl Setting {
@@ -84,7 +88,12 @@ impl Rig {
         let now = conditions.now;
         let (halted, running, last_action) = {
             let ledger = self.ledger.lock();
-            let running = ledger.running().map(|operation| operation.progress()).collect();
+            // The run speaks for its steps.
+            let running = ledger
+                .running()
+                .filter(|operation| operation.actor != Actor::Run)
+                .map(|operation| operation.progress())
+                .collect();
             (ledger.halted, running, ledger.last_ended().map(|operation| operation.progress()))
         };
         let sky = Sky::at(self.settings.site, now.utc);
@@ -98,6 +107,7 @@ impl Rig {
             running,
             last_action,
             attention: self.attention(&conditions, guider.as_ref()),
+            run: self.sequencer.state(),
             mount: MountView::of(&conditions, &self.settings),
             guider: guider
                 .as_ref()
@@ -161,9 +171,16 @@ impl Rig {
         if let Some(error) = self.recorder.failure() {
             add(
                 Trouble::Journal,
-                format!("The journal cannot be written ({error}), so agents can only park."),
+                format!("The journal cannot be written ({error}), so agents can only pause, stop and park."),
             );
         }
+        let waits = self.sequencer.with_run(|run| {
+            let by_the_rig = run.pause.as_ref().is_some_and(|pause| pause.by_the_rig);
+            let needs_the_owner =
+                run.state == RunState::Checkpoint || (run.state == RunState::Paused && by_the_rig);
+            needs_the_owner.then(|| run.message.clone())
+        });
+        waits.flatten().into_iter().for_each(|message| add(Trouble::RunWaits, message));
         list.extend(guider.and_then(guiding::attention));
         list
     }

@@ -48,7 +48,7 @@ impl Rig {
             target: destination.label(),
             kind: match destination {
                 Destination::Named(target) => Some(target.kind),
-                Destination::Coordinates(_) => None,
+                _ => None,
             },
             ra_hours: rounded(position.ra_hours(), 6) % 24.0,
             dec_degrees: rounded(position.dec_degrees(), 5),

@@ -8,8 +8,8 @@ use async_trait::async_trait;
 use devices::{Clock, Device, Fault, Identity, Image, Mount, MountCommand, MountState, Reading};
 use parking_lot::Mutex;
 use rig::{
-    AgentId, Change, Darkroom, Developed, Entry, Gear, GrantChange, JournalQuery, Kind, Numbered,
-    OwnerAction, Reply, Rig, Saved, Settings, Status, Storage, StorageError,
+    AgentId, Change, Darkroom, Developed, Entry, Gear, GrantChange, JournalQuery, Kind, Negative, Numbered,
+    OwnerAction, Reply, Rig, Saved, SavedRun, SavedSequence, Settings, Status, Storage, StorageError,
 };
 use serde_json::{Value, json};
 use sim::{Sensor, SimFault, Simulator, Truth};
@@ -40,6 +40,7 @@ pub enum DiskState {
 pub struct Disk {
     pub state: watch::Sender<DiskState>,
     saved: Mutex<Saved>,
+    run_sequence: Mutex<Arc<plans::Sequence>>,
     pub entries: Mutex<Vec<Entry>>,
 }
 
@@ -79,6 +80,30 @@ impl Storage for Cables {
                 Change::Mount(memory) => saved.mount = memory,
                 Change::Running(nouns) => saved.running = nouns,
                 Change::Halted(halted) => saved.halted = halted,
+                Change::Sequence(id, sequence) => {
+                    match (saved.library.iter_mut().find(|kept| kept.id == id), sequence) {
+                        (Some(kept), Some(sequence)) => kept.sequence = sequence,
+                        (None, Some(sequence)) => {
+                            saved.library.push(SavedSequence { id, sequence, tally: Default::default() })
+                        }
+                        (_, None) => saved.library.retain(|kept| kept.id != id),
+                    }
+                }
+                Change::Tally(id, tally) => saved
+                    .library
+                    .iter_mut()
+                    .filter(|kept| kept.id == id)
+                    .for_each(|kept| kept.tally = tally.clone()),
+                Change::RunSequence(sequence) => *self.disk.run_sequence.lock() = sequence,
+                Change::Checkpoint(checkpoint) => {
+                    let sequence = self.disk.run_sequence.lock().clone();
+                    saved.run = checkpoint.map(|checkpoint| SavedRun {
+                        sequence,
+                        checkpoint: *checkpoint,
+                        frames: Vec::new(),
+                    });
+                }
+                Change::Frame(_) => {}
             }
         }
         Ok(())
@@ -146,6 +171,14 @@ struct Script(Simulator, Box<dyn Fn(&Truth) -> Developed + Send + Sync>);
 impl Darkroom for Script {
     async fn develop(&self, _: Image, _: Option<solver::Hints>) -> Result<Developed, String> {
         Ok(self.1(&self.0.truth()))
+    }
+
+    async fn develop_to_keep(
+        &self,
+        _: Image,
+        _: Option<solver::Hints>,
+    ) -> Result<(Developed, Negative), String> {
+        Ok((self.1(&self.0.truth()), Box::new(|_, _| Ok(()))))
     }
 }
 

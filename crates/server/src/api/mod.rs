@@ -6,6 +6,8 @@ mod extract;
 mod imaging;
 mod journal;
 mod requests;
+mod run;
+mod sequences;
 mod session;
 mod simulator;
 mod status;
@@ -39,6 +41,11 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(imaging::latest_picture))
         .routes(routes!(imaging::autofocus))
         .routes(routes!(actions::act))
+        .routes(routes!(sequences::list, sequences::add))
+        .routes(routes!(sequences::show, sequences::replace, sequences::delete))
+        .routes(routes!(sequences::reset_counts))
+        .routes(routes!(run::progress))
+        .routes(routes!(run::frames))
         .routes(routes!(agents::list, agents::add))
         .routes(routes!(agents::show, agents::change, agents::revoke))
         .routes(routes!(requests::list))

@@ -136,7 +136,7 @@ impl World {
         });
         let (axes, sky) = (self.mount.true_axes(now), Sky::at(self.site, self.true_utc()));
         let is_shut = self.cover.state(now) != Shutter::Open
-            || self.has(SimFault::RoofClosed)
+            || self.roof.state(now) != Shutter::Open
             || axes.place(self.site.latitude()).horizontal(self.site).altitude_degrees < 0.0;
         let (starlight, skylight) = match self.wheel.filter(now).filter(|_| !is_shut) {
             None => (0.0, 0.0),

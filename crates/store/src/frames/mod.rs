@@ -40,12 +40,6 @@ impl FrameFolder {
         Ok(Self(Arc::new(shared)))
     }
 
-    /// Whether a frame has been published at this path.
-    pub fn holds(&self, path: &str) -> bool {
-        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        is_inside && self.0.root.join(path).is_file()
-    }
-
     async fn on_disk<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Shared) -> io::Result<T> + Send + 'static,
@@ -79,12 +73,9 @@ impl Archive for FrameFolder {
         self.on_disk(move |shared| shared.publish(&path)).await
     }
 
-    async fn discard(&self, path: &str) {
-        let path = path.to_owned();
-        // What cannot be removed now is swept at the next start.
-        let _ = self
-            .on_disk(move |shared| shared.staged.lock().remove(&path).map_or(Ok(()), TempPath::close))
-            .await;
+    fn holds(&self, path: &str) -> bool {
+        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        is_inside && self.0.root.join(path).is_file()
     }
 }
 

@@ -174,15 +174,6 @@ async fn a_file_that_took_the_name_meanwhile_is_not_replaced() {
 }
 
 #[tokio::test]
-async fn a_discarded_frame_is_gone() {
-    let (home, _, folder) = opened();
-    let path = stage(&folder, caption()).await;
-    folder.discard(&path).await;
-    assert!(files(home.path()).is_empty());
-    folder.publish(&path).await.unwrap_err();
-}
-
-#[tokio::test]
 async fn what_a_crash_left_staged_is_swept_and_nothing_else() {
     let (home, root, folder) = opened();
     stage(&folder, caption()).await;

@@ -54,9 +54,9 @@ fn row(job: &Element, sequence: &mut Sequence, skipped: &mut Skipped) -> Result<
             "Temperature" => {}
             "GuideDitherPerJob" if kind != FrameKind::Light => {}
             "GuideDitherPerJob" => match whole_number(setting.number()?) {
-                Some(0) => {
-                    skipped.add("dithering follows an Ekos setting that is not in the file, so none is set")
-                }
+                Some(0) => skipped.add(
+                    "dithering follows an Ekos setting that is not in the file, so the rig's own applies",
+                ),
                 every => row.dither_every = every,
             },
             "Properties" => read_properties(setting, &mut row, skipped),

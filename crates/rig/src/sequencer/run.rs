@@ -1,0 +1,110 @@
+//! A run, from its start to its end.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use plans::Sequence;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::plan::{Baseline, Counts, FocusMemory, Pointing, RowId};
+use super::{Checkpoint, FrameRecord};
+use crate::Change;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    #[default]
+    Idle,
+    Running,
+    Paused,
+    /// Waiting after a restart.
+    Checkpoint,
+    Finished,
+    Stopped,
+    Failed,
+}
+
+impl RunState {
+    pub fn is_over(self) -> bool {
+        !matches!(self, Self::Running | Self::Paused | Self::Checkpoint)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pause {
+    /// A clause.
+    pub because: String,
+    /// Trouble caused it, and no person or agent.
+    pub by_the_rig: bool,
+}
+
+impl Pause {
+    pub fn asked(because: impl Into<String>) -> Self {
+        Self { because: because.into(), by_the_rig: false }
+    }
+
+    pub fn trouble(because: impl ToString) -> Self {
+        Self { because: because.to_string(), by_the_rig: true }
+    }
+}
+
+pub(crate) struct Run {
+    pub sequence: Arc<Sequence>,
+    pub checkpoint: Checkpoint,
+    pub state: RunState,
+    /// What it is doing, or how it ended.
+    pub message: String,
+    /// Why it is paused or, while it is still running, about to be.
+    pub pause: Option<Pause>,
+    pub row: Option<RowId>,
+    /// When the exposure in progress began, in monotonic time, and its length in seconds.
+    pub exposing: Option<(Duration, f64)>,
+    /// A frame that has arrived and is not on disk yet.
+    pub unsaved: Option<RowId>,
+    pub frames: VecDeque<FrameRecord>,
+    pub baselines: BTreeMap<RowId, Baseline>,
+    pub focus: FocusMemory,
+    pub last_pointing: Option<Pointing>,
+    pub set_point_celsius: Option<f64>,
+}
+
+impl Run {
+    pub fn new(sequence: Arc<Sequence>, checkpoint: Checkpoint, state: RunState) -> Self {
+        Self {
+            sequence,
+            checkpoint,
+            state,
+            message: String::new(),
+            pause: None,
+            row: None,
+            exposing: None,
+            unsaved: None,
+            frames: VecDeque::new(),
+            baselines: BTreeMap::new(),
+            focus: FocusMemory::default(),
+            last_pointing: None,
+            set_point_celsius: None,
+        }
+    }
+
+    pub fn to_keep(&self) -> Change {
+        Change::Checkpoint((!self.state.is_over()).then(|| Box::new(self.checkpoint.clone())))
+    }
+
+    /// With the frame that is on its way to the disk, so that it is not taken twice.
+    pub fn counts_taken(&self) -> Counts {
+        let mut counts = self.checkpoint.counts.clone();
+        self.unsaved.into_iter().for_each(|row| counts.add(row, 1));
+        counts
+    }
+
+    pub fn frames_in_words(&self) -> String {
+        match (self.checkpoint.frames_done, self.checkpoint.frames_total) {
+            (done, Some(total)) => format!("{done} of {total} frames"),
+            (1, None) => "1 frame".into(),
+            (done, None) => format!("{done} frames"),
+        }
+    }
+}
