@@ -10,7 +10,7 @@ use trust::Refusal;
 
 use crate::{Archive, Darkroom};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gear {
     /// None measures real pixels, with the bundled solver alone.
     pub darkroom: Option<Arc<dyn Darkroom>>,

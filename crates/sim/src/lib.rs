@@ -21,7 +21,7 @@ use serde::Serialize;
 use sky::Site;
 use utoipa::ToSchema;
 
-pub use camera::Sensor;
+pub use camera::{Estimate, Sensor};
 pub use faults::SimFault;
 
 use world::World;
@@ -101,6 +101,11 @@ impl Simulator {
 
     pub fn truth(&self) -> Truth {
         self.with_world(|world| world.truth())
+    }
+
+    /// What the camera's latest frame would show if it were drawn.
+    pub fn last_frame(&self) -> Option<Estimate> {
+        self.world.lock().camera.last_frame
     }
 
     fn report<T>(&self, value: impl FnOnce(&World) -> T) -> Reading<T> {

@@ -1,21 +1,21 @@
 //! A rig on the simulator and the virtual clock, with a disk and a mount cable that tests can pull.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use devices::{Clock, Device, Fault, Identity, Image, Mount, MountCommand, MountState, Reading};
 use parking_lot::Mutex;
 use rig::{
-    AgentId, Change, Darkroom, Developed, Entry, Gear, GrantChange, JournalQuery, Kind, Negative, Numbered,
-    OwnerAction, Reply, Rig, Saved, SavedRun, SavedSequence, Settings, Status, Storage, StorageError,
+    AgentId, Darkroom, Developed, Entry, Gear, GrantChange, JournalQuery, Kind, Negative, OwnerAction, Reply,
+    Rig, Settings, Status,
 };
 use serde_json::{Value, json};
 use sim::{Sensor, SimFault, Simulator, Truth};
 use sky::{J2000, Local, Site, Sky};
-use tokio::sync::watch;
 use trust::{Level, Tool};
+pub use twin::DiskState;
+use twin::{Disk, Estimator, Mains};
 
 /// An hour and a half after dusk at the test site.
 pub const NIGHT: &str = "2027-01-02T03:00:00Z";
@@ -28,119 +28,26 @@ pub fn settings() -> Settings {
     Settings::new("Test rig", Site::new(45.0, -110.0, 1200.0).unwrap())
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum DiskState {
-    #[default]
-    Working,
-    Full,
-    Stalled,
-}
-
-#[derive(Default)]
-pub struct Disk {
-    pub state: watch::Sender<DiskState>,
-    saved: Mutex<Saved>,
-    run_sequence: Mutex<Arc<plans::Sequence>>,
-    pub entries: Mutex<Vec<Entry>>,
-}
-
-/// One life of the daemon's hold on the disk and the mount.
-struct Cables {
+/// Keeps each command to the mount, with the text of the last journal entry on disk when it went out.
+struct Cable {
     disk: Arc<Disk>,
     mount: Arc<dyn Mount>,
-    /// Each command, with the text of the last journal entry on disk when it went out.
     sent: Mutex<Vec<(MountCommand, String)>>,
-    pulled: AtomicBool,
 }
 
-#[async_trait]
-impl Storage for Cables {
-    async fn commit(&self, changes: Vec<Change>) -> Result<(), StorageError> {
-        let state =
-            *self.disk.state.subscribe().wait_for(|state| *state != DiskState::Stalled).await.unwrap();
-        if state == DiskState::Full || self.pulled.load(Ordering::Relaxed) {
-            return Err(StorageError("no space left on device".into()));
-        }
-        let mut saved = self.disk.saved.lock();
-        for change in changes {
-            match change {
-                Change::Entry(entry) => self.disk.entries.lock().push(entry),
-                Change::Agent(agent) => match saved.agents.iter_mut().find(|(kept, _)| kept.id == agent.id) {
-                    Some((kept, _)) => *kept = agent,
-                    None => saved.agents.push((agent, Default::default())),
-                },
-                Change::AgentMemory(id, memory) => {
-                    saved
-                        .agents
-                        .iter_mut()
-                        .filter(|(kept, _)| kept.id == id)
-                        .for_each(|(_, kept)| *kept = memory.clone());
-                }
-                Change::AgentRevoked(id) => saved.agents.retain(|(kept, _)| kept.id != id),
-                Change::Mount(memory) => saved.mount = memory,
-                Change::Running(nouns) => saved.running = nouns,
-                Change::Halted(halted) => saved.halted = halted,
-                Change::Sequence(id, sequence) => {
-                    match (saved.library.iter_mut().find(|kept| kept.id == id), sequence) {
-                        (Some(kept), Some(sequence)) => kept.sequence = sequence,
-                        (None, Some(sequence)) => {
-                            saved.library.push(SavedSequence { id, sequence, tally: Default::default() })
-                        }
-                        (_, None) => saved.library.retain(|kept| kept.id != id),
-                    }
-                }
-                Change::Tally(id, tally) => saved
-                    .library
-                    .iter_mut()
-                    .filter(|kept| kept.id == id)
-                    .for_each(|kept| kept.tally = tally.clone()),
-                Change::RunSequence(sequence) => *self.disk.run_sequence.lock() = sequence,
-                Change::Checkpoint(checkpoint) => {
-                    let sequence = self.disk.run_sequence.lock().clone();
-                    saved.run = checkpoint.map(|checkpoint| SavedRun {
-                        sequence,
-                        checkpoint: *checkpoint,
-                        frames: Vec::new(),
-                    });
-                }
-                Change::Frame(_) => {}
-            }
-        }
-        Ok(())
-    }
-
-    async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
-        let entries = self.disk.entries.lock();
-        let numbered = entries
-            .iter()
-            .cloned()
-            .enumerate()
-            .map(|(index, entry)| Numbered { id: index as i64 + 1, entry });
-        let wanted = |each: &Numbered| {
-            query.before.is_none_or(|before| each.id < before)
-                && query.night.is_none_or(|night| each.entry.night == night)
-                && (each.entry.notice || !query.notices_only)
-        };
-        Ok(numbered.rev().filter(wanted).take(query.limit).collect())
-    }
-}
-
-impl Device<MountState> for Cables {
+impl Device<MountState> for Cable {
     fn identity(&self) -> Identity {
         self.mount.identity()
     }
 
     fn read(&self) -> Reading<MountState> {
-        if self.pulled.load(Ordering::Relaxed) { Err(Fault::new("unplugged")) } else { self.mount.read() }
+        self.mount.read()
     }
 }
 
 #[async_trait]
-impl Mount for Cables {
+impl Mount for Cable {
     async fn send(&self, command: MountCommand) -> Result<(), Fault> {
-        if self.pulled.load(Ordering::Relaxed) {
-            return Err(Fault::new("unplugged"));
-        }
         let last_entry = self.disk.entries.lock().last().map(|entry| entry.text.clone());
         self.sent.lock().push((command, last_entry.unwrap_or_default()));
         self.mount.send(command).await
@@ -187,7 +94,9 @@ pub struct Bench {
     pub sim: Simulator,
     pub clock: Clock,
     pub disk: Arc<Disk>,
-    cables: Arc<Cables>,
+    cable: Arc<Cable>,
+    mains: Mains,
+    more: Gear,
 }
 
 impl Bench {
@@ -231,33 +140,44 @@ impl Bench {
         Self::boot(settings, sim, clock, Arc::default(), gear).await.unpark().await
     }
 
+    /// Parked, with all the gear for a night, and measurements in place of pixels.
+    pub async fn imaging(settings: Settings, start: &str, is_guided: bool) -> Self {
+        let clock = Clock::starting_at(start.parse().unwrap(), 1.0);
+        let sim = Simulator::new(clock.clone(), settings.site, 1);
+        let gear = Gear {
+            camera: Some(sim.camera(Sensor::default())),
+            focuser: Some(sim.focuser()),
+            guider: is_guided.then(|| sim.guider()),
+            darkroom: Some(Arc::new(Estimator(sim.clone()))),
+            ..Gear::default()
+        };
+        Self::boot(settings, sim, clock, Arc::default(), gear).await
+    }
+
     /// The daemon dies without a word, and starts again after `gap`. The hardware carries on.
     pub async fn crash_for(self, gap: Duration) -> Self {
         self.pass(MILLISECOND).await;
-        self.cables.pulled.store(true, Ordering::Relaxed);
+        self.mains.cut();
         self.pass(gap).await;
-        Self::boot(self.rig.settings().clone(), self.sim, self.clock, self.disk, Gear::default()).await
+        Self::boot(self.rig.settings().clone(), self.sim, self.clock, self.disk, self.more).await
     }
 
     async fn boot(settings: Settings, sim: Simulator, clock: Clock, disk: Arc<Disk>, more: Gear) -> Self {
-        let cables = Arc::new(Cables {
-            disk: disk.clone(),
-            mount: sim.mount(),
-            sent: Mutex::default(),
-            pulled: false.into(),
-        });
+        let cable = Arc::new(Cable { disk: disk.clone(), mount: sim.mount(), sent: Mutex::default() });
         let gear = Gear {
-            mount: Some(cables.clone()),
+            archive: Some(disk.clone()),
+            mount: Some(cable.clone()),
             filter_wheel: Some(sim.filter_wheel()),
             cover: Some(sim.cover()),
             roof: Some(sim.roof()),
             weather: Some(sim.weather()),
-            ..more
+            ..more.clone()
         };
-        let saved = disk.saved.lock().clone();
-        let rig = Rig::start(settings, gear, clock.clone(), cables.clone(), saved);
+        let mains = Mains::default();
+        let rig =
+            Rig::start(settings, mains.plug_gear(gear), clock.clone(), mains.plug(disk.clone()), disk.load());
         rig.ready().await;
-        Self { rig, sim, clock, disk, cables }
+        Self { rig, sim, clock, disk, cable, mains, more }
     }
 
     pub async fn unpark(self) -> Self {
@@ -369,7 +289,7 @@ impl Bench {
     }
 
     pub fn sent(&self) -> Vec<(MountCommand, String)> {
-        self.cables.sent.lock().clone()
+        self.cable.sent.lock().clone()
     }
 
     /// Oldest first.

@@ -206,7 +206,7 @@ async fn a_field_too_narrow_for_the_catalogue_says_so_or_goes_to_the_owners_solv
     for (external, cause) in
         [(None, "can be named as the external solver"), (Some(missing), "ASTAP could not be run")]
     {
-        let image = camera.expose(devices::Exposure { seconds: 3.0 }).await.unwrap();
+        let image = camera.expose(devices::Exposure::light(3.0)).await.unwrap();
         let frame = PixelDarkroom { external }.develop(image, Some(hints)).await.unwrap();
         let unsolved = frame.solution.unwrap().unwrap_err();
         assert!(unsolved.contains(cause), "{unsolved}");

@@ -14,3 +14,4 @@ mod moves;
 mod position;
 mod readings;
 mod receipts;
+mod runs;

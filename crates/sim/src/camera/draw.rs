@@ -11,12 +11,12 @@ use super::star_shape::StarShape;
 
 /// Through a 60 mm aperture with no filter, at one count an electron.
 const ELECTRONS_PER_SECOND_AT_MAGNITUDE_10: f64 = 4000.0;
-const SKY_ELECTRONS_PER_SECOND: f64 = 25.0;
+pub(super) const SKY_ELECTRONS_PER_SECOND: f64 = 25.0;
 const READ_NOISE: f32 = 3.0;
-const BIAS: f32 = 500.0;
+pub(super) const BIAS: f32 = 500.0;
 const PIXELS_PER_HOT_PIXEL: usize = 20_000;
 /// A longer trail, as in a slew, is too faint to see.
-const LONGEST_TRAIL_PIXELS: f64 = 300.0;
+pub(super) const LONGEST_TRAIL_PIXELS: f64 = 300.0;
 
 pub(super) struct Scene {
     pub sensor: Sensor,
@@ -55,8 +55,12 @@ impl Scene {
         Frame::from_pixels(width, height, pixels, None)
     }
 
+    pub fn pixel_degrees(&self) -> f64 {
+        (self.sensor.pixel_size_um / 1000.0 / self.sensor.focal_length_mm).to_degrees()
+    }
+
     fn add_stars(&self, electrons: &mut [f32], shape: &StarShape) {
-        let pixel_degrees = (self.sensor.pixel_size_um / 1000.0 / self.sensor.focal_length_mm).to_degrees();
+        let pixel_degrees = self.pixel_degrees();
         let trail_pixels = self.from.separation_degrees(self.to) / pixel_degrees;
         if self.starlight_seconds == 0.0 || trail_pixels > LONGEST_TRAIL_PIXELS {
             return;

@@ -2,6 +2,7 @@
 
 mod cooler;
 mod draw;
+mod estimate;
 mod star_shape;
 
 use std::time::Duration;
@@ -17,6 +18,7 @@ use crate::world::World;
 use crate::{SimFault, Simulator, identity};
 use cooler::CoolerModel;
 use draw::Scene;
+pub use estimate::Estimate;
 
 const MOST_BINNING: u32 = 4;
 /// As a multiple of the dark sky.
@@ -45,6 +47,7 @@ pub(crate) struct CameraModel {
     gain: u32,
     offset: u32,
     pub cooler: CoolerModel,
+    pub last_frame: Option<Estimate>,
     rotation_degrees: f64,
     hot_pixel_seed: u64,
 }
@@ -56,6 +59,7 @@ impl CameraModel {
             gain: 100,
             offset: 50,
             cooler: CoolerModel::default(),
+            last_frame: None,
             rotation_degrees: random.random_range(0.0..360.0),
             hot_pixel_seed: random.random(),
         }
@@ -110,7 +114,11 @@ impl Camera for SimCamera {
             return std::future::pending().await;
         }
         self.0.clock.sleep(time + DOWNLOAD_TIME).await;
-        let scene = self.0.with_world(|world| world.close_shutter(opened, time, sensor));
+        let scene = self.0.with_world(|world| {
+            let scene = world.close_shutter(opened, time, sensor);
+            world.camera.last_frame = Some(scene.estimate());
+            scene
+        });
         Ok(Image::new(move || scene.draw()))
     }
 

@@ -79,13 +79,12 @@ fn what_an_agent_can_do_is_said_in_one_sentence() {
         abilities("Scout", at(Level::Watch), false),
         "Scout can read the rig, and cannot change or move anything."
     );
-    assert!(
-        abilities("Scout", at(Level::Ask), false)
-            .ends_with("must ask the owner to slew, home the mount, park or unpark.")
-    );
+    assert!(abilities("Scout", at(Level::Ask), false).ends_with(
+        "must ask the owner to slew, home the mount, park, unpark, start a sequence or resume a run."
+    ));
     assert!(
         abilities("Scout", at(Level::Autopilot), false)
-            .ends_with("park and unpark without asking, within the rig's limits.")
+            .ends_with("start a sequence and resume a run without asking, within the rig's limits.")
     );
     assert_eq!(abilities("Scout", at(Level::Autopilot), true), abilities("Scout", at(Level::Ask), false));
 }
