@@ -3,26 +3,46 @@
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use futures_util::StreamExt;
 
-use crate::LARGEST_BODY_BYTES;
 use crate::problem::Problem;
 
-const PATIENCE: Duration = Duration::from_secs(20);
-
-pub(crate) async fn read(body: Body) -> Result<Vec<u8>, Problem> {
-    let late = |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.");
-    tokio::time::timeout(PATIENCE, collect(body)).await.map_err(late)?
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    pub bytes: usize,
+    patience: Duration,
 }
 
-async fn collect(body: Body) -> Result<Vec<u8>, Problem> {
+impl Allowance {
+    /// Far above any real call, and small enough to hold many at once.
+    pub const USUAL: Self = Self { bytes: 1 << 20, patience: Duration::from_secs(20) };
+    /// A scheduler list, its queues, and as much again for JSON's escapes.
+    const PLAN: Self = Self { bytes: 3 * plans::limits::MOST_BYTES, patience: Duration::from_secs(120) };
+
+    /// The routes that take plans are the owner's, so nobody else's body is read to that length.
+    pub fn of(method: &Method, path: &str) -> Self {
+        let takes_a_plan = match *method {
+            Method::POST => matches!(path, "/api/sequences" | "/api/import"),
+            Method::PUT => path.starts_with("/api/sequences/"),
+            _ => false,
+        };
+        if takes_a_plan { Self::PLAN } else { Self::USUAL }
+    }
+}
+
+pub(crate) async fn read(body: Body, allowance: Allowance) -> Result<Vec<u8>, Problem> {
+    let late = |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.");
+    tokio::time::timeout(allowance.patience, collect(body, allowance.bytes)).await.map_err(late)?
+}
+
+async fn collect(body: Body, most_bytes: usize) -> Result<Vec<u8>, Problem> {
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(chunk) = chunks.next().await {
         let chunk =
             chunk.map_err(|error| Problem::bad_request(format!("The request's body broke off: {error}.")))?;
-        if bytes.len() + chunk.len() > LARGEST_BODY_BYTES {
-            return Err(Problem::too_large());
+        if bytes.len() + chunk.len() > most_bytes {
+            return Err(Problem::too_large(most_bytes));
         }
         bytes.extend_from_slice(&chunk);
     }

@@ -9,8 +9,9 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use crate::Shared;
+use crate::body::Allowance;
 use crate::problem::Problem;
-use crate::{LARGEST_BODY_BYTES, Shared};
 
 pub(crate) const HEALTH: &str = "/api/health";
 
@@ -39,11 +40,12 @@ pub(crate) async fn check_request(
             "Passwords and keys are not accepted over plain HTTP from a public address. Use the home network, a VPN or an HTTPS proxy.",
         ));
     }
+    let most_bytes = Allowance::of(request.method(), request.uri().path()).bytes;
     if text(headers, header::CONTENT_LENGTH)
         .and_then(|length| length.parse().ok())
-        .is_some_and(|bytes: u64| bytes > LARGEST_BODY_BYTES as u64)
+        .is_some_and(|bytes: u64| bytes > most_bytes as u64)
     {
-        return Err(Problem::too_large());
+        return Err(Problem::too_large(most_bytes));
     }
 
     let mut response = next.run(request).await;

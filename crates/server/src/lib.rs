@@ -11,14 +11,12 @@ mod problem;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
 use rig::Rig;
 use sim::Simulator;
 
 pub use owner::{Account, AccountError};
-
-/// Far above any real call, and small enough to hold many at once.
-const LARGEST_BODY_BYTES: usize = 1 << 20;
 
 pub struct App {
     pub rig: Arc<Rig>,
@@ -31,6 +29,15 @@ pub struct App {
 
 type Shared = Arc<App>;
 
+/// For work that grows with a plan's size, which must not hold up the threads that watch the mount.
+async fn aside<T: Send + 'static>(
+    app: &Shared,
+    work: impl FnOnce(&App) -> T + Send + 'static,
+) -> Result<T, problem::Problem> {
+    let app = app.clone();
+    Ok(tokio::task::spawn_blocking(move || work(&app)).await?)
+}
+
 /// Every route. Serve it with the peer's `SocketAddr` as connect info.
 pub fn router(app: App) -> Router {
     let app = Arc::new(app);
@@ -39,6 +46,8 @@ pub fn router(app: App) -> Router {
         .merge(pages::routes())
         .fallback(async || problem::Problem::not_found("There is nothing at this address."))
         .method_not_allowed_fallback(async || problem::Problem::wrong_method())
+        // The door has read the body by then, within the route's own allowance.
+        .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(app.clone(), owner::require_owner));
     owners
         .merge(mcp::routes(&app))

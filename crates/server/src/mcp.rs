@@ -21,9 +21,10 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use trust::{PlainText, Tier, Tool, guide};
 
+use crate::Shared;
+use crate::body::{self, Allowance};
 use crate::guard::bearer;
 use crate::problem::Problem;
-use crate::{LARGEST_BODY_BYTES, Shared, body};
 
 /// The same for every agent: it is the call that is judged.
 static TOOLS: LazyLock<Vec<rmcp::model::Tool>> =
@@ -35,7 +36,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(LARGEST_BODY_BYTES)
+        .with_max_request_body_bytes(Allowance::USUAL.bytes)
         .disable_allowed_hosts();
     let (rig, handler) = (app.rig.clone(), Handler(app.rig.clone()));
     let service = Arc::new(StreamableHttpService::new(
@@ -50,7 +51,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         };
         request.extensions_mut().insert(agent);
         let (parts, body) = request.into_parts();
-        let request = Request::from_parts(parts, Body::from(body::read(body).await?));
+        let request = Request::from_parts(parts, Body::from(body::read(body, Allowance::USUAL).await?));
         Ok(service.handle(request).await.map(Body::new))
     };
     Router::new().route("/mcp", any(serve))

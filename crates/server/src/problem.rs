@@ -35,10 +35,15 @@ impl Problem {
         Self::new(StatusCode::METHOD_NOT_ALLOWED, message)
     }
 
-    pub fn too_large() -> Self {
-        let message =
-            format!("The request's body is too large: the limit is {} bytes.", crate::LARGEST_BODY_BYTES);
+    pub fn too_large(most_bytes: usize) -> Self {
+        let message = format!("The request's body is too large: the limit is {most_bytes} bytes.");
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+    }
+}
+
+impl From<tokio::task::JoinError> for Problem {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The rig failed while serving this.")
     }
 }
 

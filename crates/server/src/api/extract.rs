@@ -17,9 +17,13 @@ impl<T: DeserializeOwned, State: Send + Sync> FromRequest<State> for Body<T> {
         let bytes = Bytes::from_request(request, state)
             .await
             .map_err(|rejection| Problem::new(rejection.status(), rejection))?;
-        let json = axum::Json::from_bytes(if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes });
-        json.map(|json| Self(json.0)).map_err(|rejection| Problem::bad_request(rejection.body_text()))
+        parse(&bytes).map(Self)
     }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
+    let json = axum::Json::from_bytes(if bytes.trim_ascii().is_empty() { b"{}" } else { bytes });
+    json.map(|json| json.0).map_err(|rejection| Problem::bad_request(rejection.body_text()))
 }
 
 pub(crate) struct Query<T>(pub T);

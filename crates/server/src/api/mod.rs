@@ -4,6 +4,7 @@ mod actions;
 mod agents;
 mod extract;
 mod imaging;
+mod import;
 mod journal;
 mod requests;
 mod run;
@@ -11,6 +12,7 @@ mod sequences;
 mod session;
 mod simulator;
 mod status;
+mod targets;
 
 use std::sync::Arc;
 
@@ -44,6 +46,11 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(sequences::list, sequences::add))
         .routes(routes!(sequences::show, sequences::replace, sequences::delete))
         .routes(routes!(sequences::reset_counts))
+        .routes(routes!(sequences::duplicate))
+        .routes(routes!(sequences::download))
+        .routes(routes!(import::upload))
+        .routes(routes!(targets::find))
+        .routes(routes!(targets::position))
         .routes(routes!(run::progress))
         .routes(routes!(run::frames))
         .routes(routes!(agents::list, agents::add))

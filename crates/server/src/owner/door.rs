@@ -10,9 +10,10 @@ use percent_encoding::percent_decode_str;
 use trust::find_agent_key;
 
 use super::cookies::{SESSION_COOKIE, cookie};
+use crate::Shared;
+use crate::body::{self, Allowance};
 use crate::guard::{HEALTH, bearer};
 use crate::problem::Problem;
-use crate::{Shared, body};
 
 /// The ways in, and what holds nothing about this rig.
 const OPEN: [&str; 5] = ["/api/claim", "/api/login", "/api/openapi.json", "/claim", "/sign-in"];
@@ -54,11 +55,10 @@ pub(crate) async fn require_owner(
         }
     }
 
-    let body = body::read(body).await?;
+    let body = body::read(body, Allowance::of(&parts.method, parts.uri.path())).await?;
     refuse_agent_key(&body)?;
     // In a task of its own, so that a caller who hangs up cannot leave a change half made.
-    let served = tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await;
-    served.map_err(|_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The rig failed while serving this."))
+    Ok(tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await?)
 }
 
 fn session(parts: &Parts) -> Result<Option<String>, Problem> {
