@@ -35,3 +35,5 @@ guardTaps();
 manageOverlay();
 offerCopying();
 stayLive();
+if (document.getElementById("import")) import("./import.js");
+if (document.getElementById("editor")) import("./editor.js");

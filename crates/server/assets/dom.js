@@ -27,3 +27,31 @@ export function hit(event, selector) {
   const element = event.target instanceof Element ? event.target.closest(selector) : null;
   return element instanceof HTMLElement ? element : undefined;
 }
+
+/**
+ * A part that its parent is known to have.
+ * @param {string} selector
+ * @param {ParentNode} within
+ */
+export function one(selector, within) {
+  const element = within.querySelector(selector);
+  if (!(element instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {string} text
+ */
+export function withText(tag, text) {
+  return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+/**
+ * A copy of what a `template` holds.
+ * @param {string} id
+ */
+export function copyOf(id) {
+  const template = /** @type {HTMLTemplateElement} */ (byId(id));
+  return one("*", document.importNode(template.content, true));
+}

@@ -1,6 +1,7 @@
 // Sends forms to the owner API as JSON.
 //
-// `data-method` on a form replaces POST, and `data-then` is where to go once it succeeds.
+// `data-method` on a form replaces POST, and `data-then` is where to go once it succeeds, with
+// `{id}` standing for the id in the answer.
 // `data-json` on the button that was pressed is added to the fields.
 
 import { all } from "./dom.js";
@@ -17,9 +18,17 @@ import { all } from "./dom.js";
  */
 
 /** Longer than the rig keeps any call waiting. */
-const PATIENCE_MS = 30_000;
+const USUAL = {
+  patienceMs: 30_000,
+  silence: "The rig did not answer, so this may or may not have reached it.",
+};
 /** If Halt is not getting through, the owner needs to know while there is time to act. */
-const HALT_PATIENCE_MS = 5000;
+const HALT = {
+  patienceMs: 5000,
+  silence: "Halt may not have reached the rig. Press it again, or stop the mount at the telescope.",
+};
+/** A plan can be megabytes long, and the link slow. */
+export const UPLOAD = { ...USUAL, patienceMs: 130_000 };
 
 /** @param {(form: HTMLFormElement, answer: Answer) => void} report Given what the form did not show itself. */
 export function sendForms(report = () => {}) {
@@ -34,36 +43,34 @@ export function sendForms(report = () => {}) {
     for (const earlier of all(".refusal")) earlier.replaceChildren();
     button?.setAttribute("aria-busy", "true");
     const body = { ...Object.fromEntries(new FormData(form)), ...JSON.parse(button?.dataset.json ?? "{}") };
-    const answer = await send(form, body, isHalt);
+    const answer = await send(form.dataset.method ?? "POST", form.action, body, isHalt ? HALT : USUAL);
     button?.removeAttribute("aria-busy");
 
-    if (answer.ok && form.dataset.then) location.replace(form.dataset.then);
+    if (answer.ok && form.dataset.then) location.replace(form.dataset.then.replace("{id}", answer.id ?? ""));
     else if (!answer.ok && slot) slot.textContent = answer.message ?? "";
     else report(form, answer);
   });
 }
 
 /**
- * @param {HTMLFormElement} form
- * @param {object} body
- * @param {boolean} isHalt
- * @returns {Promise<Answer>}
+ * @template [Fields={}]
+ * @param {string} method
+ * @param {string} address
+ * @param {object} [body]
+ * @returns {Promise<Answer & Partial<Fields>>}
  */
-async function send(form, body, isHalt) {
+export async function send(method, address, body, { patienceMs, silence } = USUAL) {
   try {
-    const response = await fetch(form.action, {
-      method: form.dataset.method ?? "POST",
+    const response = await fetch(address, {
+      method,
       headers: { "content-type": "application/json" },
       body: JSON.stringify(body),
       priority: "high",
-      signal: AbortSignal.timeout(isHalt ? HALT_PATIENCE_MS : PATIENCE_MS),
+      signal: AbortSignal.timeout(patienceMs),
     });
     const reply = response.status === 204 ? {} : await response.json();
     return { ...reply, ok: response.ok && !reply.code };
   } catch {
-    const message = isHalt
-      ? "Halt may not have reached the rig. Press it again, or stop the mount at the telescope."
-      : "The rig did not answer, so this may or may not have reached it.";
-    return { ok: false, message };
+    return /** @type {Answer & Partial<Fields>} */ ({ ok: false, message: silence });
   }
 }

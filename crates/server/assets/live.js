@@ -52,7 +52,7 @@ async function update() {
   if (response.redirected) return location.replace(response.url);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   const app = fresh.getElementById("app");
-  if (!response.ok || !app) throw new Error(`The rig answered ${response.status}.`);
+  if (!app) throw new Error(`The rig answered ${response.status}.`);
   if (fresh.documentElement.dataset.version !== root.dataset.version) return location.reload();
   localizeTimes(app);
   document.title = fresh.title;

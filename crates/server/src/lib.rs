@@ -44,7 +44,7 @@ pub fn router(app: App) -> Router {
     // The layer covers the whole router, so a new route needs sign-in unless it is listed as open.
     let owners = api::routes(&app)
         .merge(pages::routes())
-        .fallback(async || problem::Problem::not_found("There is nothing at this address."))
+        .fallback(pages::missing::show)
         .method_not_allowed_fallback(async || problem::Problem::wrong_method())
         // The door has read the body by then, within the route's own allowance.
         .layer(DefaultBodyLimit::disable())

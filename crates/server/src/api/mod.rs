@@ -22,7 +22,10 @@ use utoipa::openapi::{Info, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub(crate) use extract::Query;
 pub(crate) use journal::notices;
+pub(crate) use sequences::Listing;
+pub(crate) use targets::Coordinates;
 
 use crate::Shared;
 

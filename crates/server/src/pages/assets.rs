@@ -17,16 +17,23 @@ const FILES: &[(&str, &str)] = embed![
     "controls.css",
     "deliberate.js",
     "dom.js",
+    "editor.js",
+    "editor-commands.js",
+    "editor-fields.js",
+    "editor-position.js",
+    "editor-targets.js",
     "entrance.js",
     "forms.js",
     "header.css",
     "icon.svg",
     "imaging.css",
+    "import.js",
     "live.js",
     "morph.js",
     "new-key.js",
     "overlay.js",
     "page.css",
+    "sequences.css",
 ];
 
 /// Part of every asset's address, so that a browser can keep them for good and still never mix two builds.

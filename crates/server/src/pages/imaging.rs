@@ -48,14 +48,16 @@ fn frame(frame: Option<&FrameView>) -> Markup {
         }
         (refusal_slot())
     };
-    let content = html! {
+    panel("frame", "Frame", html! { (latest(frame)) (action_form("take_frame", take)) })
+}
+
+pub(super) fn latest(frame: Option<&FrameView>) -> Markup {
+    html! {
         #latest.stack {
             @if let Some(frame) = frame { (picture(frame)) (numbers(frame)) }
             @else { p.hint { "No frame has been taken since the rig started." } }
         }
-        (action_form("take_frame", take))
-    };
-    panel("frame", "Frame", content)
+    }
 }
 
 fn picture(frame: &FrameView) -> Markup {

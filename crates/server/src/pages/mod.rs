@@ -5,16 +5,25 @@
 
 mod agent;
 mod agents;
+mod altitude_chart;
 mod assets;
 mod bell;
+mod chart;
+mod editor;
+mod editor_templates;
 mod entrance;
 mod focus_chart;
+mod guiding;
 mod imaging;
 mod journal;
 mod layout;
+mod library;
+pub(crate) mod missing;
 mod parts;
 mod requests;
 mod rig_page;
+mod run;
+mod run_charts;
 
 use axum::Router;
 use axum::response::Redirect;
@@ -23,11 +32,16 @@ use axum::routing::get;
 use crate::Shared;
 
 const SECTIONS: &[layout::Section] =
-    &[rig_page::SECTION, imaging::SECTION, journal::SECTION, agents::SECTION];
+    &[rig_page::SECTION, run::SECTION, library::SECTION, imaging::SECTION, journal::SECTION, agents::SECTION];
 
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
         .route(rig_page::SECTION.path, get(rig_page::show))
+        .route(run::SECTION.path, get(run::show))
+        .route(library::SECTION.path, get(library::show))
+        .route("/library/new", get(editor::blank))
+        .route("/library/altitude", get(altitude_chart::show))
+        .route("/library/{id}", get(editor::show))
         .route(imaging::SECTION.path, get(imaging::show))
         .route(journal::SECTION.path, get(journal::show))
         .route(agents::SECTION.path, get(agents::show))

@@ -15,6 +15,30 @@ pub(super) fn refusal_slot() -> Markup {
     html! { output.refusal data-keep {} }
 }
 
+/// A button that is out of reach until its section is opened, with what it will do above it.
+pub(super) fn confirmed(id: &str, opener: &str, form: Markup) -> Markup {
+    html! { details id=(id) { summary { (opener) "…" } (form) } }
+}
+
+pub(super) fn steps<'a>(steps: impl IntoIterator<Item = &'a String>) -> Markup {
+    html! { ol.steps { @for step in steps { li { (step) } } } }
+}
+
+/// "1 frame" or "2 frames".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// For spans as long as a night, which are hard to picture in minutes.
+pub(super) fn hours_and_minutes(seconds: f64) -> String {
+    let minutes = (seconds / 60.0).round().max(1.0) as u64;
+    match (minutes / 60, minutes % 60) {
+        (0, minutes) => format!("{minutes} min"),
+        (hours, 0) => format!("{hours} h"),
+        (hours, minutes) => format!("{hours} h {minutes} min"),
+    }
+}
+
 pub(super) fn panel(id: &str, heading: &str, content: Markup) -> Markup {
     html! { section.panel id=(id) { h2 { (heading) } (content) } }
 }

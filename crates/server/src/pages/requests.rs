@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use rig::Card;
 use trust::spoken;
 
-use super::parts::{clauses, fact, quoted};
+use super::parts::{clauses, counted, fact, quoted, steps};
 
 /// The script shows one at a time: how an answer went wrong, or else the oldest not put aside.
 pub(super) fn cards(requests: &[Card]) -> Markup {
@@ -55,10 +55,14 @@ fn asker(request: &Card) -> Markup {
 }
 
 fn particulars(request: &Card) -> Markup {
+    let (plan, facts): (Vec<_>, Vec<_>) =
+        request.facts.iter().partition(|item| matches!(item.label, "First" | "Then"));
     html! {
-        dl.facts { @for item in &request.facts { (fact(item.label, clauses(&item.value))) } }
+        dl.facts { @for item in facts { (fact(item.label, clauses(&item.value))) } }
         @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
         @else { p.hint { "It gave no reason." } }
+        // After the reason, which a long list would push out of sight.
+        @if !plan.is_empty() { h3 { (counted(plan.len(), "step")) } (steps(plan.iter().map(|step| &step.value))) }
         p.hint { (request.why) " " (request.limits) }
     }
 }

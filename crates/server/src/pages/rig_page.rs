@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use axum::extract::State;
 use maud::{Markup, html};
-use rig::views::{Attention, Equipment, GuidingView, MountView, RigStatus, Setting, Trouble, WeatherView};
+use rig::views::{Attention, Equipment, MountView, RigStatus, Setting, Trouble, WeatherView};
 use serde_json::json;
 use sky::{J2000, Twilight};
 use trust::{capitalized, spoken};
 
+use super::guiding::guiding;
 use super::layout::{self, Page, Section};
 use super::parts::{action_form, activity, clauses, date_and_time, fact, known, panel, refusal_slot};
+use super::run;
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -27,14 +29,16 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
         #attention.stack { @for item in &status.attention { (attention(item, &status, &gear)) } }
         #gear.columns {
             div {
+                (run::brief(&app.rig.run_progress()))
                 @if gear.mount.is_some() { (mount(&status.mount, &gear)) (slew(gear.camera.is_some())) }
                 @else { (panel("no-mount", "Mount", html! { p.hint { "This rig has no mount." } })) }
             }
             div {
                 @if gear.guider.is_some() { (guiding(&app.rig.guiding())) }
                 @if let Some(filter) = &status.filter { (wheel(filter, &gear)) }
-                @if let Some(state) = &status.cover { (cover(state)) }
-                (weather(&app.rig.weather(), status.roof.as_ref()))
+                @if let Some(state) = &status.cover { (shutter("cover", state)) }
+                @if let Some(state) = &status.roof { (shutter("roof", state)) }
+                (weather(&app.rig.weather()))
                 (sky(&status))
             }
         }
@@ -118,26 +122,6 @@ fn slew(has_camera: bool) -> Markup {
     panel("slew", "Slew", content)
 }
 
-fn guiding(guiding: &GuidingView) -> Markup {
-    let errors = [
-        ("RA RMS", guiding.rms_ra_arcseconds, guiding.rms_ra_pixels),
-        ("Dec RMS", guiding.rms_dec_arcseconds, guiding.rms_dec_pixels),
-        ("Total RMS", guiding.rms_total_arcseconds, guiding.rms_total_pixels),
-    ];
-    let content = html! {
-        p.state { (known(guiding.state.map(|state| capitalized(&state.replace('_', " "))))) }
-        p.hint { (guiding.message) }
-        dl.facts.pairs {
-            @for (label, arcseconds, pixels) in errors {
-                @if let Some(rms) = arcseconds { (fact(label, format!("{rms:.2}″"))) }
-                @else if let Some(rms) = pixels { (fact(label, format!("{rms:.2} px"))) }
-            }
-            @if let Some(snr) = guiding.star_snr { (fact("Star's SNR", format!("{snr:.0}"))) }
-        }
-    };
-    panel("guiding", "Guiding", content)
-}
-
 fn wheel(filter: &Setting, gear: &Equipment) -> Markup {
     let choices = html! {
         .buttons.small {
@@ -153,18 +137,20 @@ fn wheel(filter: &Setting, gear: &Equipment) -> Markup {
     panel("filter", "Filter", content)
 }
 
-fn cover(cover: &Setting) -> Markup {
+/// `name` is the device's, as its actions spell it.
+fn shutter(name: &str, shutter: &Setting) -> Markup {
     let content = html! {
-        p.state { (shutter(cover)) }
+        p.state { (known(shutter.state.as_deref().map(capitalized))) (age(shutter.age_seconds)) }
         .buttons {
-            (action_form("open_cover", html! { button { "Open cover" } }))
-            (action_form("close_cover", html! { button { "Close cover" } }))
+            @for verb in ["open", "close"] {
+                (action_form(&format!("{verb}_{name}"), html! { button { (capitalized(verb)) " " (name) } }))
+            }
         }
     };
-    panel("cover", "Cover", content)
+    panel(name, &capitalized(name), content)
 }
 
-fn weather(weather: &WeatherView, roof: Option<&Setting>) -> Markup {
+fn weather(weather: &WeatherView) -> Markup {
     let readings = &weather.readings;
     let measured = [
         ("Temperature", readings.temperature_c, 1, " °C"),
@@ -182,7 +168,6 @@ fn weather(weather: &WeatherView, roof: Option<&Setting>) -> Markup {
             @for (label, value, decimals, unit) in measured {
                 @if let Some(value) = value { (fact(label, format!("{value:.decimals$}{unit}"))) }
             }
-            @if let Some(roof) = roof { (fact("Roof", shutter(roof))) }
         }
     };
     panel("weather", "Weather", content)
@@ -204,10 +189,6 @@ fn sky(status: &RigStatus) -> Markup {
         }
     };
     panel("sky", "Sky", content)
-}
-
-fn shutter(shutter: &Setting) -> Markup {
-    html! { (known(shutter.state.as_deref().map(capitalized))) (age(shutter.age_seconds)) }
 }
 
 fn age(seconds: Option<f64>) -> Markup {
