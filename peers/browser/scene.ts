@@ -93,6 +93,11 @@ export class Scene {
     return this.daemon.owner("POST", `/api/actions/${name}`);
   }
 
+  /** Adds a sequence to the Library, and gives its id. */
+  async save(sequence: object): Promise<string> {
+    return (await this.daemon.owner<{ id: string }>("POST", "/api/sequences", sequence)).id;
+  }
+
   async unpark(): Promise<void> {
     await this.act("unpark");
     await this.rest();

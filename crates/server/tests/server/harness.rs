@@ -9,12 +9,12 @@ use axum::extract::ConnectInfo;
 use axum::http::{HeaderMap, Request, request};
 use axum::response::Response;
 use devices::Clock;
-use rig::{Gear, Rig, Settings};
+use rig::{Gear, Rig, Saved, Settings};
 use serde_json::{Value, json};
 use server::{Account, App};
-use sim::Simulator;
+use sim::{Sensor, Simulator};
 use sky::Site;
-use store::Store;
+use store::{FrameFolder, Store};
 use tempfile::TempDir;
 use tower::ServiceExt;
 
@@ -32,6 +32,7 @@ pub struct Served {
     pub claim_code: String,
     pub token: String,
     pub folder: TempDir,
+    pub store: Store,
 }
 
 pub struct Agent {
@@ -41,6 +42,15 @@ pub struct Agent {
 
 impl Served {
     pub async fn unclaimed() -> Self {
+        Self::start(false, None).await
+    }
+
+    /// Claimed, with a camera and a roof as well. `saved` is what it wakes up to.
+    pub async fn observatory(saved: Option<Saved>) -> Self {
+        Self::start(true, saved).await.signed_in().await
+    }
+
+    async fn start(is_observatory: bool, saved: Option<Saved>) -> Self {
         let folder = TempDir::new().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let (site, night) =
@@ -52,22 +62,29 @@ impl Served {
             filter_wheel: Some(simulator.filter_wheel()),
             guider: Some(simulator.guider()),
             weather: Some(simulator.weather()),
+            camera: is_observatory.then(|| simulator.camera(Sensor::default())),
+            roof: is_observatory.then(|| simulator.roof()),
+            archive: is_observatory
+                .then(|| Arc::new(FrameFolder::open(&folder.path().join("frames")).unwrap()) as _),
             ..Gear::default()
         };
-        let saved = store.load().unwrap();
+        let saved = saved.unwrap_or_else(|| store.load().unwrap());
         let rig = Rig::start(Settings::new("Backyard", site), gear, clock, Arc::new(store.clone()), saved);
         rig.ready().await;
-        let account = Account::open(rig.clone(), store, wall_clock.clone()).await.unwrap();
+        let account = Account::open(rig.clone(), store.clone(), wall_clock.clone()).await.unwrap();
         let claim_code = account.claim_code().unwrap();
         let host_names = vec!["observatory.example".into()];
         let router = server::router(App { rig, account, simulator: Some(simulator.clone()), host_names });
-        Self { router, simulator, wall_clock, claim_code, token: String::new(), folder }
+        Self { router, simulator, wall_clock, claim_code, token: String::new(), folder, store }
     }
 
     pub async fn claimed() -> Self {
-        let served = Self::unclaimed().await;
-        let token = served.claim(&served.claim_code, PASSWORD).await.ok()["token"].as_str().unwrap().into();
-        Self { token, ..served }
+        Self::unclaimed().await.signed_in().await
+    }
+
+    async fn signed_in(self) -> Self {
+        let token = self.claim(&self.claim_code, PASSWORD).await.ok()["token"].as_str().unwrap().into();
+        Self { token, ..self }
     }
 
     pub async fn unparked() -> Self {
