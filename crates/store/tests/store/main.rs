@@ -4,7 +4,9 @@
 mod chain;
 mod folder;
 mod frames;
+mod migration;
 mod saving;
+mod sequences;
 
 use rig::{Change, Entry, JournalQuery, Kind, Storage};
 use rusqlite::Connection;

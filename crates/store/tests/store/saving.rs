@@ -45,7 +45,7 @@ async fn the_rigs_state_comes_back_after_reopening() {
     let agents = vec![(raised, memory), (last, AgentMemory::default())];
     assert_eq!(
         store.load().unwrap(),
-        Saved { agents, mount, halted: true, running: vec!["the park".into()] }
+        Saved { agents, mount, halted: true, running: vec!["the park".into()], ..Saved::default() }
     );
     assert_eq!(store.journal(everything()).await.unwrap()[0].entry, entry("Entry 1"));
 }
