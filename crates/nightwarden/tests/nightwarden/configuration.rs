@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::path::Path;
 
 use crate::daemon::Home;
 
@@ -23,6 +24,16 @@ fn a_mistake_is_told_with_its_key_line_and_cause() {
         ("limits = { horizon = [[400, 10]] }", ["line 3", "horizon", "0 to 360"]),
         ("site = { latitude = 45, longitude = 250 }", ["line 3", "longitude", "-180 to 180"]),
         ("site = { latitude = 45 }", ["line 3", "longitude", "missing"]),
+        ("time_zone = 'Mars/Olympus'", ["line 3", "time_zone", "Mars/Olympus"]),
+        ("frames_folder = 7", ["line 3", "frames_folder", "expected"]),
+        ("[run]\ndither = 3", ["line 4", "dither", "`dither_every`"]),
+        ("[run]\ndither_every = -1", ["line 4", "dither_every", "-1"]),
+        ("[run]\nflip_after_minutes = 0", ["line 4", "run.flip_after_minutes", "2 to 120"]),
+        (
+            "[run]\nsettle_seconds = 30\nsettle_timeout_seconds = 20",
+            ["line 5", "run.settle_timeout_seconds", "35 to 900"],
+        ),
+        ("run.filter_offsets = { Ha = 1.5 }", ["line 3", "filter_offsets", "expected"]),
         ("name = 'Again'", ["line 3", "name", "duplicate"]),
         ("listen = 'everywhere'", ["line 3", "listen", "socket address"]),
         ("host_names = ['https://rig.example']", ["line 3", "host_names", "no scheme"]),
@@ -76,4 +87,21 @@ fn a_configured_guider_is_dialled_and_read() {
     assert!(requests.nth(3).unwrap().contains("get_app_state"));
     assert_eq!(daemon.get("/api/guiding")["state"], "paused");
     assert_eq!(daemon.get("/api/equipment")["guider"]["driver"], "phd2");
+}
+
+#[test]
+fn the_folder_for_frames_is_made_where_it_is_wanted_and_never_holds_simulated_ones() {
+    let site = "site = { latitude = 45, longitude = -110 }";
+    let elsewhere = Home::new();
+    let absolute = elsewhere.path("disk/lights");
+    for folder in [Path::new("lights"), &absolute] {
+        let home = Home::with_config(format!("{site}\nframes_folder = '{}'", folder.display()));
+        let (wanted, usual) = (home.path("data").join(folder), home.path("data/frames"));
+        drop(home.serve(&OPTIONS));
+        assert!(usual.is_dir() && !wanted.exists());
+        drop(home.serve(&OPTIONS[1..]));
+        assert!(wanted.is_dir());
+    }
+    Home::with_config(format!("{site}\nframes_folder = '../rig.toml/lights'"))
+        .assert_will_not_serve(&OPTIONS[1..], &["folder for frames", "rig.toml/lights"]);
 }

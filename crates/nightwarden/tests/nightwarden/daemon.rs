@@ -107,7 +107,8 @@ impl Daemon {
         let mut answer = String::new();
         stream.read_to_string(&mut answer).unwrap();
         let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-        (head.split(' ').nth(1).unwrap().parse().unwrap(), serde_json::from_str(body).unwrap())
+        let body = if body.is_empty() { Value::Null } else { serde_json::from_str(body).unwrap() };
+        (head.split(' ').nth(1).unwrap().parse().unwrap(), body)
     }
 
     pub fn owner(&self, method: &str, path: &str, body: Value) -> Value {

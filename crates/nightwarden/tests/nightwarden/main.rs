@@ -7,3 +7,4 @@ mod daemon;
 mod frames;
 mod inspect;
 mod lifecycle;
+mod runs;
