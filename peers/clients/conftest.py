@@ -6,6 +6,7 @@ To fit another device, add its simulator to `simulators`, here or in one test fi
 """
 
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -14,7 +15,7 @@ from peers.harness.indi_mount import WatchedMount
 from peers.harness.indi_server import MOUNT, WEATHER, WHEEL, IndiServer
 from peers.harness.indi_witness import Witness
 from peers.harness.mcp_client import connect
-from peers.harness.night import MidnightSite
+from peers.harness.night import MidnightSite, Target
 from peers.harness.waiting import until
 
 
@@ -26,6 +27,14 @@ def simulators():
 @pytest.fixture
 def site():
     return MidnightSite()
+
+
+@pytest.fixture
+def target(site):
+    """One of two fields that never set: whichever is further from a meridian crossing."""
+    overhead = site.target(hour_angle_hours=0, dec_degrees=0).ra_hours
+    fields = [Target(21.0, 70.0), Target(3.0, 70.0)]
+    return min(fields, key=lambda field: abs((field.ra_hours - overhead) % 12 - 6))
 
 
 @pytest.fixture
@@ -57,11 +66,17 @@ def configuration(site, indiserver):
 
 
 @pytest.fixture
-def daemon(tmp_path, configuration, witness):
-    """Claimed, with every device answering. The witness sees all that it does."""
+def start_daemon(tmp_path, configuration):
+    """Each start is on the same data folder."""
     config = tmp_path / "config.toml"
     config.write_text(configuration)
-    with serve(tmp_path / "data", "--config", str(config)) as daemon:
+    return partial(serve, tmp_path / "data", "--config", str(config))
+
+
+@pytest.fixture
+def daemon(start_daemon, witness):
+    """Claimed, with every device answering. The witness sees all that it does."""
+    with start_daemon() as daemon:
         daemon.claim()
         until(daemon.status, lambda status: not status["attention"])
         yield daemon

@@ -23,14 +23,6 @@ def configuration(site, indiserver):
     return site.configuration() + optics + indiserver.configuration()
 
 
-@pytest.fixture
-def target(site):
-    """One of two fields that never set: whichever is further from a meridian crossing."""
-    overhead = site.target(hour_angle_hours=0, dec_degrees=0).ra_hours
-    fields = [Target(21.0, 70.0), Target(3.0, 70.0)]
-    return min(fields, key=lambda field: abs((field.ra_hours - overhead) % 12 - 6))
-
-
 def finish(daemon, client):
     daemon.wait_until_idle()
     ending = client.call("get_rig_status")["last_action"]

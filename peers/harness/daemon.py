@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -74,6 +74,34 @@ class Daemon:
 
     def status(self) -> Any:
         return self.api("GET", "/api/status")
+
+    def save_sequence(self, sequence: object) -> str:
+        """Its id in the Library. Raises unless it suits the rig."""
+        saved = self.api("POST", "/api/sequences", sequence)
+        if saved["problems"]:
+            raise RuntimeError(f"the sequence cannot run: {saved['problems']}")
+        return str(saved["id"])
+
+    def run(self) -> Any:
+        return self.api("GET", "/api/run")
+
+    def wait_for_run(
+        self, accept: Callable[[Any], object], seconds: float = PATIENCE_SECONDS
+    ) -> Any:
+        """Raises as soon as the run pauses or ends without having been accepted."""
+
+        def has_come(run: Any) -> object:
+            accepted = accept(run)
+            if not accepted and run["state"] != "running":
+                raise RuntimeError(f"the run is no longer going: {run['message']}")
+            return accepted
+
+        return until(self.run, has_come, seconds)
+
+    def kill(self) -> None:
+        """Ends it without warning."""
+        self.process.kill()
+        self.process.wait()
 
     def wait_until_idle(self) -> None:
         """Waits for every action to end, and raises unless the last one succeeded."""

@@ -4,15 +4,16 @@ import socket
 import threading
 from contextlib import suppress
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, XMLPullParser, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from .indi_server import Simulator
+from .indi_stream import messages
 from .processes import LOOPBACK
 from .waiting import until
 
 
 class Report(NamedTuple):
-    """One definition or update of a property."""
+    """One definition or update of a property, or one command to change it."""
 
     device: str
     name: str
@@ -31,6 +32,7 @@ class Witness:
 
     def __init__(self, port: int) -> None:
         self._reports: list[Report] = []
+        self._commands: list[Report] = []
         self._socket = socket.create_connection((LOOPBACK, port))
         self._send(Element("getProperties", version="1.7"))
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -50,6 +52,10 @@ class Witness:
             if report.device == simulator.device and name in (None, report.name)
         ]
 
+    def commands(self) -> list[Report]:
+        """What other clients have written, which the server passes on. Oldest first."""
+        return list(self._commands)
+
     def latest(self, simulator: Simulator, name: str) -> Report:
         return until(lambda: self.history(simulator, name))[-1]
 
@@ -67,18 +73,12 @@ class Witness:
         self._socket.sendall(tostring(message) + b"\n")
 
     def _listen(self) -> None:
-        parser: XMLPullParser[Element] = XMLPullParser()
-        # INDI is a stream of elements, and XML wants a single root.
-        parser.feed("<stream>")
-        with suppress(ConnectionError):
-            while received := self._socket.recv(1 << 16):
-                parser.feed(received)
-                for *_, element in parser.read_events():
-                    if isinstance(element, Element) and element.tag.endswith("Vector"):
-                        self._keep(element)
+        for message in messages(self._socket):
+            if message.tag.endswith("Vector"):
+                self._keep(message)
 
     def _keep(self, vector: Element) -> None:
-        if vector.tag.startswith(("def", "set")):
-            members = {one.attrib["name"]: (one.text or "").strip() for one in vector}
-            device, name = vector.attrib["device"], vector.attrib["name"]
-            self._reports.append(Report(device, name, vector.get("state", ""), members))
+        members = {one.attrib["name"]: (one.text or "").strip() for one in vector}
+        device, name = vector.attrib["device"], vector.attrib["name"]
+        kept = self._commands if vector.tag.startswith("new") else self._reports
+        kept.append(Report(device, name, vector.get("state", ""), members))

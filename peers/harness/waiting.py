@@ -15,11 +15,12 @@ def until(
     read: Callable[[], Reading],
     accept: Callable[[Reading], object] = bool,
     seconds: float = PATIENCE_SECONDS,
+    pause: float = POLL_SECONDS,
 ) -> Reading:
     """Reads until the reading is accepted, and returns it."""
     deadline = time.monotonic() + seconds
     while not accept(reading := read()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting; the last reading was {reading!r}")
-        time.sleep(POLL_SECONDS)
+        time.sleep(pause)
     return reading
