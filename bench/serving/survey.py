@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from peers.harness.daemon import PASSWORD, Daemon
+from peers.harness.waiting import until
 
 from .wire import STATELESS_REVISION, Link, McpCaller, Request, Response
 
@@ -21,6 +22,10 @@ SIM_OPTIONS = ("--sim", "--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "1
 ARGUMENTS: dict[str, dict[str, object]] = {"check_target_visibility": {"target": "M31"}}
 QUERIES = {"/api/visibility": "?target=M31"}
 EVENTS = "/api/events"
+SEQUENCE = "/api/sequences/{id}"
+# Each frame takes a fifth of a second, for which a pause has to wait.
+DARK = {"kind": "dark", "seconds": 20, "count": 1000}
+DARKS = {"name": "Survey", "targets": [{"name": "Darks", "frames": [DARK]}]}
 
 
 class Survey:
@@ -30,6 +35,7 @@ class Survey:
         self._link = Link(daemon.port)
         self._reader = daemon.add_agent("Reader")
         self._reading = McpCaller(STATELESS_REVISION, self._reader.key)
+        self._sequence = daemon.save_sequence(DARKS)
         self._tools = self._list_tools()
         paths = daemon.api("GET", "/api/openapi.json")["paths"]
         self._routes = [
@@ -59,6 +65,7 @@ class Survey:
         self._tool(caller, "set_filter", filter="RG"[number % 2])
         self._tool(caller, "run_autofocus")
         self._daemon.wait_until_idle()
+        self._run_darks(caller)
         moves: list[tuple[str, dict[str, object], str]] = [
             ("unpark", {}, "approve"),
             ("slew_to_target", {"target": TARGETS[number % 2]}, "approve"),
@@ -72,11 +79,29 @@ class Survey:
             self._daemon.wait_until_idle()
         self._api("DELETE", "/api/agents/{id}", None, agent["id"])
 
+    def _run_darks(self, caller: McpCaller) -> None:
+        def approve(request: Any) -> None:
+            self._api("POST", "/api/requests/{id}/approve", {}, request["request_id"])
+
+        approve(self._tool(caller, "start_sequence", sequence=self._sequence))
+        self._daemon.wait_for_run(lambda run: run["frames_done"])
+        self._tool(caller, "pause_sequence")
+        self._daemon.wait_for_run(lambda run: run["state"] == "paused")
+        approve(self._tool(caller, "resume_sequence"))
+        self._tool(caller, "stop_sequence")
+        until(self._daemon.status, lambda status: not status["running"])
+        self._daemon.act("open_cover")
+        self._daemon.wait_until_idle()
+
     def _owners_round(self) -> None:
         for action in ("halt", "release_halt"):
             self._api("POST", "/api/actions/{name}", {}, action)
         self._api("POST", "/api/sim/faults", {"fault": "rain", "on": False})
         self._api("POST", "/api/notices/seen", {"id": 0})
+        saved = self._api("POST", "/api/sequences", DARKS | {"name": "Copy"}).json()
+        self._api("PUT", SEQUENCE, DARKS | {"name": "Renamed"}, saved["id"])
+        self._api("DELETE", f"{SEQUENCE}/counts", None, saved["id"])
+        self._api("DELETE", SEQUENCE, None, saved["id"])
         self._api("POST", "/api/logout")
         signed_in = self._api("POST", "/api/login", {"password": PASSWORD})
         self._daemon.token = signed_in.json()["token"]
@@ -91,7 +116,8 @@ class Survey:
             if path == EVENTS:
                 self._first_event()
             elif method == "GET":
-                self._api(method, path, None, self._reader.id)
+                subject = self._sequence if path == SEQUENCE else self._reader.id
+                self._api(method, path, None, subject)
         for path in ("/api/openapi.json", *pages):
             self._api("GET", path)
 
