@@ -11,14 +11,13 @@ import argparse
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from bench.report import Verdict, conclude, print_table
 from bench.serving import load, python_sdk
 from bench.serving.load import Subject, Throughput
 from bench.serving.survey import SIM_OPTIONS, Survey
@@ -36,20 +35,6 @@ STARTS = 11
 IDLE_SECONDS = 2
 FRAMES = 5
 CLAIM = "POST /api/claim"
-
-
-class Verdict(NamedTuple):
-    target: str
-    measured: str
-    met: bool
-
-
-def print_table(
-    title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]
-) -> None:
-    print(f"\n## {title}\n")
-    for row in (heads, ["---"] * len(heads), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def time_starts(scratch: Path) -> dict[str, list[float]]:
@@ -201,15 +186,7 @@ def main() -> int:
         verdicts = report_starts(starts)
         verdicts += run_side_by_side(scratch, options.rounds, options.seconds)
         verdicts.append(run_survey(scratch, claims))
-    print_table(
-        "Targets",
-        ["Target", "Measured", ""],
-        (
-            [target, value, "met" if met else "MISSED"]
-            for target, value, met in verdicts
-        ),
-    )
-    return 0 if all(verdict.met for verdict in verdicts) else 1
+    return conclude(verdicts)
 
 
 if __name__ == "__main__":
