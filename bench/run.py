@@ -130,11 +130,12 @@ def report_stops(trials: Trials, ways: dict[str, Request], stops: int) -> list[V
     ]
 
 
-def measure(scratch: Path, frames: int, seconds: float, stops: int) -> list[Verdict]:
+def measure(scratch: Path, options: argparse.Namespace) -> list[Verdict]:
+    frames, seconds = options.frames, options.seconds
     site = MidnightSite()
     # Past the meridian, so that no flip falls within the run.
     target = site.target(hour_angle_hours=1, dec_degrees=50)
-    server = StandIn(star_frame.draw(target))
+    server = StandIn(star_frame.draw(target), options.megabits)
     config = scratch / "config.toml"
     config.write_text(site.configuration() + server.configuration() + SETTINGS)
     with serve(scratch / "data", "--config", str(config)) as daemon:
@@ -147,7 +148,7 @@ def measure(scratch: Path, frames: int, seconds: float, stops: int) -> list[Verd
         return [
             *report_gaps(runs, seconds),
             report_memory(runs[seconds].resident_mb),
-            *report_stops(trials, ways_to_stop(daemon), stops),
+            *report_stops(trials, ways_to_stop(daemon), options.stops),
         ]
 
 
@@ -160,15 +161,14 @@ def main() -> int:
     add("--frames", type=int, default=500, help="in the long run; at least 10")
     add("--seconds", type=float, default=1.0, help="each exposure of the long run")
     add("--stops", type=int, default=10, help="trials of each way to stop")
+    add("--megabits", type=float, default=math.inf, help="the link's speed, a second")
     options = parser.parse_args()
-    if options.frames < 10 or options.stops < 1:
-        parser.error("it takes at least 10 frames and 1 stop")
+    if options.frames < 10 or options.stops < 1 or options.megabits <= 0:
+        parser.error("it takes at least 10 frames, 1 stop and a speed above 0")
     if options.nightwarden:
         os.environ["NIGHTWARDEN"] = options.nightwarden
     with TemporaryDirectory() as folder:
-        return conclude(
-            measure(Path(folder), options.frames, options.seconds, options.stops)
-        )
+        return conclude(measure(Path(folder), options))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ from .properties import (
 )
 
 POLL_SECONDS = 0.25
+PIECE_BYTES = 1 << 18
 SIDEREAL_HOURS_PER_SECOND = 1.002738 / 3600
 
 
@@ -42,7 +43,8 @@ class Exposure:
 
 
 class StandIn:
-    def __init__(self, frame: bytes) -> None:
+    def __init__(self, frame: bytes, megabits: float) -> None:
+        self._bytes_a_second = megabits * 1e6 / 8
         self.exposures: list[Exposure] = []
         self.mount_aborts_at: list[float] = []
         self._blob = memoryview(_blob(frame))
@@ -118,14 +120,22 @@ class StandIn:
         quarter = len(self._blob) // 4
         # The daemon hangs up on a download that it no longer wants.
         with suppress(OSError):
-            link.sendall(self._blob[:quarter])
+            self._send_paced(link, self._blob[:quarter])
             exposure.downloading.set()
-            link.sendall(self._blob[quarter:-100])
+            self._send_paced(link, self._blob[quarter:-100])
             exposure.last_byte_at = time.perf_counter()
             link.sendall(self._blob[-100:])
         with self._lock:
             if exposure is self.exposures[-1] and not exposure.aborted.is_set():
                 self._end_exposure("Ok")
+
+    def _send_paced(self, link: socket.socket, data: memoryview) -> None:
+        began = time.perf_counter()
+        for start in range(0, len(data), PIECE_BYTES):
+            early = began + start / self._bytes_a_second - time.perf_counter()
+            if early > 0:
+                time.sleep(early)
+            link.sendall(data[start : start + PIECE_BYTES])
 
     def _end_exposure(self, state: str) -> None:
         exposure = self._properties[CAMERA, EXPOSURE]
