@@ -51,6 +51,7 @@ pub fn simulated_gear(options: &SimOptions, settings: &Settings) -> (Clock, Gear
         filter_wheel: Some(simulator.filter_wheel()),
         guider: Some(simulator.guider()),
         cover: Some(simulator.cover()),
+        restarts: twin::restarts(&simulator),
         weather: Some(simulator.weather()),
         ..Gear::default()
     };

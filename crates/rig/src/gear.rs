@@ -1,14 +1,15 @@
 //! The devices that a rig is given, and the read-only view of them that the rest of it shares.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use devices::{
     Camera, CameraState, Cover, Device, FilterWheel, Focuser, FocuserState, Guider, GuiderState, Mount,
     MountState, Reading, Shutter, WeatherState, WheelState,
 };
-use trust::Refusal;
+use trust::{Equipment, Refusal};
 
-use crate::{Archive, Darkroom};
+use crate::{Archive, Darkroom, Restart};
 
 #[derive(Clone, Default)]
 pub struct Gear {
@@ -16,6 +17,7 @@ pub struct Gear {
     pub darkroom: Option<Arc<dyn Darkroom>>,
     /// Where a run's frames go. Without one, no run starts.
     pub archive: Option<Arc<dyn Archive>>,
+    pub restarts: BTreeMap<Equipment, Arc<dyn Restart>>,
     pub camera: Option<Arc<dyn Camera>>,
     pub focuser: Option<Arc<dyn Focuser>>,
     pub guider: Option<Arc<dyn Guider>>,
@@ -39,6 +41,29 @@ pub(crate) struct Instruments {
     pub cover: Instrument<Shutter>,
     pub roof: Instrument<Shutter>,
     pub weather: Instrument<WeatherState>,
+}
+
+impl Instruments {
+    pub fn has(&self, device: Equipment) -> bool {
+        self.heard_at(device).is_some()
+    }
+
+    /// The monotonic time of a fitted device's latest reading, if it answers.
+    pub fn heard_at(&self, device: Equipment) -> Option<Option<std::time::Duration>> {
+        fn at<State>(instrument: &Instrument<State>) -> Option<Option<std::time::Duration>> {
+            read(instrument).map(|reading| reading.ok().map(|stamped| stamped.at.elapsed))
+        }
+        match device {
+            Equipment::Mount => at(&self.mount),
+            Equipment::Camera => at(&self.camera),
+            Equipment::Focuser => at(&self.focuser),
+            Equipment::FilterWheel => at(&self.wheel),
+            Equipment::Guider => at(&self.guider),
+            Equipment::Cover => at(&self.cover),
+            Equipment::Roof => at(&self.roof),
+            Equipment::Weather => at(&self.weather),
+        }
+    }
 }
 
 impl Gear {

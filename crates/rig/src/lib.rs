@@ -2,44 +2,56 @@
 //!
 //! A write takes one road. [`desk`] judges who asks, [`checks`] judge the move, [`journal`] takes
 //! the receipt, [`operations`] run it, and only [`keeper`] speaks to the mount. A run of the
-//! [`sequencer`] is a long operation whose steps take that same road.
+//! [`sequencer`] is a long operation whose steps take that same road, as do those of [`guardian`],
+//! the built-in [`operator`] and the owner's [`routines`].
 
 pub mod checks;
 mod desk;
 mod gear;
+mod guardian;
 mod imaging;
 mod journal;
 mod keeper;
 mod operations;
+mod operator;
+mod routines;
 mod secrets;
 mod sequencer;
 mod settings;
 pub mod views;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use devices::{Clock, Cover, FilterWheel, Guider};
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
+use trust::Equipment;
 
 pub use desk::{
     Activity, Agent, AgentError, AgentId, AgentMemory, AgentView, Answer, AnswerError, Card, Fact,
-    GrantChange, NewAgent, OwnerAction, Reply, Status,
+    GrantChange, NewAgent, OwnerAction, Reply, Status, When,
 };
 pub use gear::Gear;
+pub use guardian::{Incident, IncidentKind, Policy, PolicyError, Restart, Thresholds};
 pub use imaging::{Archive, Darkroom, Developed, FocusSample, Negative, PixelDarkroom, Solved};
 pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
+pub use routines::{
+    Check, Gauge, Routine, RoutineChange, RoutineError, RoutineRun, SavedRoutine, Step, Trigger,
+};
 pub use secrets::{NoRandomness, fingerprint, random_hex};
 pub use sequencer::{Checkpoint, FrameRecord, LibraryError, RunState, SavedRun, SavedSequence, Tally};
 pub use settings::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 
 use desk::Ledger;
 use gear::Instruments;
+use guardian::Guardian;
 use imaging::Imaging;
 use journal::Recorder;
 use keeper::Keeper;
+use routines::Routines;
 use sequencer::Sequencer;
 
 /// For each operation to stop its gear and leave its receipt.
@@ -56,6 +68,9 @@ pub struct Rig {
     guider_was_started: AtomicBool,
     imaging: Imaging,
     sequencer: Sequencer,
+    guardian: Guardian,
+    routines: Mutex<Routines>,
+    restarts: BTreeMap<Equipment, Arc<dyn Restart>>,
     keeper: Keeper,
     recorder: Recorder,
     /// Never held across an await, so judging a call and reserving the gear are one step.
@@ -78,6 +93,7 @@ impl Rig {
         let settings = Arc::new(settings);
         let instruments = gear.instruments();
         let recorder = Recorder::start(storage, clock.clone(), settings.site);
+        recorder.mute(saved.policy.muted);
         recorder.write(recorder.entry(Kind::Rig, "The rig started."));
         for noun in &saved.running {
             let text = format!("A restart cut {noun} short, so the rig does not know how it ended.");
@@ -92,6 +108,9 @@ impl Rig {
             wheel: gear.filter_wheel,
             cover: gear.cover,
             roof: gear.roof,
+            restarts: gear.restarts,
+            guardian: Guardian::new(saved.policy, saved.sunrise_due),
+            routines: Mutex::default(),
             guider: gear.guider,
             sequencer: Sequencer::new(saved.library, gear.archive),
             guider_was_started: AtomicBool::default(),
@@ -109,7 +128,9 @@ impl Rig {
             raising: tokio::sync::Mutex::default(),
         });
         saved.run.into_iter().for_each(|run| rig.restore_run(run));
-        tokio::spawn(desk::keep_time(Arc::downgrade(&rig), rig.clock.clone()));
+        rig.restore_routines(saved.routines);
+        tokio::spawn(guardian::keep_watch(Arc::downgrade(&rig), rig.clock.clone()));
+        tokio::spawn(guardian::watch_disk(Arc::downgrade(&rig), rig.clock.clone()));
         rig
     }
 
@@ -132,6 +153,11 @@ impl Rig {
         self.recorder.changes()
     }
 
+    /// Each request and notice that is worth waking the owner for, unless Guardian is muted.
+    pub fn pushes(&self) -> broadcast::Receiver<Entry> {
+        self.recorder.pushes()
+    }
+
     /// Newest first, with everything recorded before this call.
     pub async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
         self.recorder.read(query).await
@@ -145,7 +171,10 @@ impl Rig {
     /// Stops the mount, since nothing will watch its limits from here on, and writes what is left.
     pub async fn shut_down(&self) -> Result<(), StorageError> {
         let running: Vec<_> = self.ledger.lock().running().cloned().collect();
-        running.iter().for_each(|operation| operation.halt("the rig is shutting down"));
+        let because = "the rig is shutting down";
+        self.call_off(&self.ledger.lock(), |_| true, because);
+        self.guardian.state.lock().protection.halt(because);
+        running.iter().for_each(|operation| operation.halt(because));
         tokio::join!(self.keeper.close(), self.stop_guiding_if_heard("the shutdown"));
         for operation in running {
             operation.wait(SHUTDOWN_PATIENCE).await;

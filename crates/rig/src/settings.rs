@@ -1,11 +1,14 @@
 //! What the owner has said about the rig. No call can change it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::time::Duration;
 
-use devices::MountKind;
+use devices::{MountKind, Settle};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use sky::{Horizon, Site};
+use trust::Equipment;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -21,6 +24,8 @@ pub struct Settings {
     pub mount_kind: MountKind,
     /// The roof cannot touch the telescope, wherever either is.
     pub roof_clears_telescope: bool,
+    /// Gear that somebody else may be using, so that nothing but protection acts on it unasked.
+    pub shared: BTreeSet<Equipment>,
 }
 
 impl Settings {
@@ -36,6 +41,7 @@ impl Settings {
             time_zone: None,
             mount_kind: MountKind::default(),
             roof_clears_telescope: false,
+            shared: BTreeSet::new(),
         }
     }
 
@@ -76,17 +82,20 @@ impl Settings {
             ("run.ramp_degrees_c_per_minute", Some(run.ramp_degrees_c_per_minute), 0.5..=100.0),
             ("optics.focal_length_mm", self.optics.focal_length_mm, 1.0..=100_000.0),
         ];
-        for (name, value, range) in ranges {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err(format!(
-                    "{name} is {value}, but must be from {} to {}",
-                    range.start(),
-                    range.end()
-                ));
-            }
-        }
-        Ok(())
+        check_ranges(ranges)
     }
+}
+
+/// Names the first number that is out of its range.
+pub(crate) fn check_ranges<const COUNT: usize>(
+    ranges: [(&str, Option<f64>, RangeInclusive<f64>); COUNT],
+) -> Result<(), String> {
+    for (name, value, range) in ranges {
+        if let Some(value) = value.filter(|value| !range.contains(value)) {
+            return Err(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end()));
+        }
+    }
+    Ok(())
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -174,6 +183,16 @@ pub struct RunSettings {
     /// Focuser steps by filter, from any common zero.
     pub filter_offsets: BTreeMap<String, i32>,
     pub ramp_degrees_c_per_minute: f64,
+}
+
+impl RunSettings {
+    pub(crate) fn settle(&self) -> Settle {
+        Settle {
+            pixels: self.settle_pixels,
+            time: Duration::from_secs_f64(self.settle_seconds),
+            timeout: Duration::from_secs_f64(self.settle_timeout_seconds),
+        }
+    }
 }
 
 impl Default for RunSettings {

@@ -149,6 +149,7 @@ impl Device<WeatherState> for SimWeather {
         self.0.with_world(|world| {
             let heard = |fault| world.has(fault) && !world.has(SimFault::WeatherSilent);
             let (rain, cloud) = (heard(SimFault::Rain), heard(SimFault::Cloud));
+            let (windy, damp) = (heard(SimFault::Wind), rain || heard(SimFault::Dew));
             let value = WeatherState {
                 safety: match (rain, cloud) {
                     (true, _) => Safety::Unsafe("rain".into()),
@@ -156,8 +157,8 @@ impl Device<WeatherState> for SimWeather {
                     _ => Safety::Safe,
                 },
                 temperature_c: Some(world.air_celsius()),
-                humidity_percent: Some(if rain { 98.0 } else { 55.0 }),
-                wind_speed_kph: Some(6.0),
+                humidity_percent: Some(if damp { 98.0 } else { 55.0 }),
+                wind_speed_kph: Some(if windy { 35.0 } else { 6.0 }),
                 rain_mm_per_hour: Some(if rain { 4.0 } else { 0.0 }),
                 cloud_cover_percent: Some(if rain || cloud { 100.0 } else { 0.0 }),
                 ..WeatherState::default()

@@ -8,6 +8,10 @@ use utoipa::ToSchema;
 pub enum SimFault {
     Rain,
     Cloud,
+    /// Gusts of 35 km/h shake the telescope, and the station reports them.
+    Wind,
+    /// The optics mist over, and the station shows the air at its dew point.
+    Dew,
     /// The station stops reporting, and its last reading ages.
     WeatherSilent,
     CoverClosed,
@@ -41,6 +45,15 @@ pub enum SimFault {
     Brownout,
     /// The mount goes silent and carries on.
     LinkLoss,
+    /// The mount stops tracking, and says so. It is over at once.
+    TrackingStops,
+    /// A cable drags on the polar axis: stars trail by 30 pixels, and the mount knows nothing of it. The
+    /// next move frees it.
+    CableSnag,
+    /// The telescope is knocked 20′ off its aim. It is over at once.
+    Knock,
+    /// Somebody slews the mount 10° towards the pole with its hand controller. It is over at once.
+    HandController,
     /// The mount's clock runs four minutes slow, until it is set.
     MountClock,
     /// The mount reports no motion for the first two seconds of each move.

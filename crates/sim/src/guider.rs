@@ -75,6 +75,9 @@ impl GuiderModel {
         self.runaway_pixels = if runs_away { (self.runaway_pixels * 2.0).clamp(1.0, 500.0) } else { 0.0 };
         let reach = SEEING_PIXELS * f64::from(1 + self.frames_to_settle);
         let [ra, dec] = [(); 2].map(|()| self.random.random_range(-reach..reach));
+        let times = |fault, factor| if faults.contains(&fault) { factor } else { 1.0 };
+        let gusts = times(SimFault::Wind, 4.0);
+        let (ra, dec) = (ra * gusts * times(SimFault::CableSnag, 6.0), dec * gusts);
         let snr = Some(self.random.random_range(28.0..34.0));
         self.log.record(GuideEvent::Settling(self.frames_to_settle > 0), at);
         self.log.record(GuideEvent::Step { ra, dec: dec + self.runaway_pixels, snr }, at);
@@ -102,6 +105,11 @@ impl Guider for SimGuider {
     async fn stop(&self) -> Result<(), Fault> {
         self.take_command().await;
         self.0.set_fault(SimFault::Guiding, false);
+        Ok(())
+    }
+
+    async fn connect_equipment(&self) -> Result<(), Fault> {
+        self.take_command().await;
         Ok(())
     }
 

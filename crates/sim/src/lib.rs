@@ -56,6 +56,15 @@ pub struct Truth {
     pub faults: Vec<SimFault>,
 }
 
+/// What a restart command can start afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    Guider,
+    CameraDriver,
+}
+
+const RESTART_TIME: std::time::Duration = std::time::Duration::from_secs(15);
+
 impl Simulator {
     /// A parked German mount with home sensors and an open cover, under a clear sky.
     pub fn new(clock: Clock, site: Site, seed: u64) -> Self {
@@ -97,6 +106,16 @@ impl Simulator {
 
     pub fn set_fault(&self, fault: SimFault, on: bool) {
         self.with_world(|world| world.set_fault(fault, on));
+    }
+
+    /// It ends a hang, and whatever the program was doing.
+    pub async fn restart(&self, program: Program) {
+        self.clock.sleep(RESTART_TIME).await;
+        let ended: &[SimFault] = match program {
+            Program::Guider => &[SimFault::GuiderHang, SimFault::Guiding],
+            Program::CameraDriver => &[SimFault::CameraHang],
+        };
+        ended.iter().for_each(|&fault| self.set_fault(fault, false));
     }
 
     pub fn truth(&self) -> Truth {

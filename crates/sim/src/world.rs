@@ -79,6 +79,10 @@ impl World {
         match fault {
             SimFault::CoverClosed => self.cover = CoverModel::at_rest(!on),
             SimFault::RoofClosed => self.roof = CoverModel::at_rest(!on),
+            SimFault::TrackingStops | SimFault::Knock | SimFault::HandController => {
+                self.faults.remove(&fault);
+                self.mount.feel(fault, on, self.now.elapsed);
+            }
             _ if changed => self.mount.feel(fault, on, self.now.elapsed),
             _ => {}
         }

@@ -25,8 +25,11 @@ pub use frames::FrameFolder;
 pub use owner::{OwnerRecord, Token, TokenKind};
 
 const DATABASE: &str = "nightwarden.db";
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("../migrations/1.sql")), M::up(include_str!("../migrations/2.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../migrations/1.sql")),
+    M::up(include_str!("../migrations/2.sql")),
+    M::up(include_str!("../migrations/3.sql")),
+];
 /// Only another program, such as a backup, can hold the lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 

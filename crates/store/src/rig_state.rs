@@ -1,7 +1,7 @@
 //! The rig's storage port, on SQLite.
 
 use async_trait::async_trait;
-use rig::{Agent, AgentId, Change, JournalQuery, Numbered, Saved, Storage, StorageError};
+use rig::{Agent, AgentId, Change, JournalQuery, Numbered, Saved, SavedRoutine, Storage, StorageError};
 use rusqlite::Connection;
 
 use crate::sequences::{self, CHECKPOINT, RUN_SEQUENCE};
@@ -9,6 +9,8 @@ use crate::{Error, Store, get_state, journal, parsed, put_state};
 
 const MOUNT: &str = "mount";
 const HALTED: &str = "halted";
+const POLICY: &str = "policy";
+const SUNRISE_DUE: &str = "sunrise_due";
 const RUNNING: &str = "running";
 
 impl Store {
@@ -39,6 +41,9 @@ impl Store {
             agents: agents.collect::<Result<_, Error>>()?,
             mount: get_state(&reader, MOUNT)?.unwrap_or_default(),
             running: get_state(&reader, RUNNING)?.unwrap_or_default(),
+            policy: get_state(&reader, POLICY)?.unwrap_or_default(),
+            sunrise_due: get_state(&reader, SUNRISE_DUE)?.flatten(),
+            routines: routines(&reader)?,
             library: sequences::library(&reader)?,
             run: sequences::run(&reader)?,
             halted: get_state(&reader, HALTED)?.unwrap_or_default(),
@@ -62,12 +67,25 @@ impl Storage for Store {
     }
 }
 
+fn routines(connection: &Connection) -> Result<Option<Vec<SavedRoutine>>, Error> {
+    let mut select = connection.prepare("SELECT json FROM routines ORDER BY rowid")?;
+    let rows: Vec<Option<String>> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let kept = rows.iter().flatten().map(|json| serde_json::from_str(json)).collect::<Result<_, _>>()?;
+    Ok((!rows.is_empty()).then_some(kept))
+}
+
 fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
     match change {
         Change::Entry(entry) => return journal::append(connection, entry),
         Change::Mount(memory) => return put_state(connection, MOUNT, &memory),
         Change::Running(nouns) => return put_state(connection, RUNNING, &nouns),
         Change::Halted(halted) => return put_state(connection, HALTED, &halted),
+        Change::Policy(policy) => return put_state(connection, POLICY, &policy),
+        Change::SunriseDue(night) => return put_state(connection, SUNRISE_DUE, &night),
+        Change::Routine(id, routine) => connection.execute(
+            "INSERT INTO routines VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json",
+            (id, routine.map(|routine| serde_json::to_string(&routine)).transpose()?),
+        )?,
         Change::RunSequence(sequence) => return put_state(connection, RUN_SEQUENCE, &sequence),
         Change::Checkpoint(checkpoint) => return put_state(connection, CHECKPOINT, &checkpoint),
         Change::Frame(frame) => connection.execute(

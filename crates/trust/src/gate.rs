@@ -13,12 +13,14 @@ pub enum Verdict {
 pub enum WhyAsk {
     Dial,
     Halted,
+    Rule,
 }
 
 impl WhyAsk {
     pub fn sentence(self, agent: &str) -> String {
         match self {
             Self::Dial => format!("You are asked because {agent} is at {}.", Level::Ask.label()),
+            Self::Rule => "You are asked because it is on your always-ask list.".into(),
             Self::Halted => {
                 format!("You are asked because Halt is on, so {agent} cannot move the rig by itself.")
             }

@@ -19,6 +19,7 @@ pub enum Code {
     RequestPending,
     RecentlyDenied,
     HourlyLimit,
+    NeverAllowed,
     BelowFloor,
     NearSun,
     Parked,
@@ -31,6 +32,7 @@ pub enum Code {
     SequenceRunning,
     CheckpointWaiting,
     SequenceChanged,
+    GuardianHold,
     Busy,
     UnknownTarget,
     BadArgument,
@@ -69,6 +71,10 @@ pub enum Refusal {
     HourlyLimit {
         wait: Duration,
     },
+    /// With the rule.
+    NeverAllowed(String),
+    /// Names the incident.
+    GuardianHold(String),
     /// The owner changed the agent's trust between the gate and the start.
     TrustChanged,
     OutOfBounds {
@@ -146,6 +152,8 @@ impl Refusal {
             | Self::NothingTonight { .. } => Code::BelowFloor,
             Self::SequenceRunning(_) => Code::SequenceRunning,
             Self::CheckpointWaiting(_) => Code::CheckpointWaiting,
+            Self::NeverAllowed(_) => Code::NeverAllowed,
+            Self::GuardianHold(_) => Code::GuardianHold,
             Self::SequenceChanged => Code::SequenceChanged,
             Self::NearSun { .. } | Self::PathUnknown => Code::NearSun,
             Self::Parked => Code::Parked,
@@ -175,6 +183,7 @@ impl Refusal {
             Self::WatchOnly | Self::SwitchedOff(_) => {
                 format!(", which the owner can change under Settings → Agents → {who}")
             }
+            Self::NeverAllowed(_) => ", which the owner can change under Settings → Rules".into(),
             _ => String::new(),
         };
         format!("{who} cannot {wish}: {}{place}.", self.to_string().trim_end_matches('.'))
@@ -209,6 +218,8 @@ impl std::fmt::Display for Refusal {
                 "it has used its {MOTIONS_PER_HOUR} motion actions for the hour, and the next is free in {}",
                 spoken(*wait)
             ),
+            Self::NeverAllowed(rule) => format!("the owner's never-allowed list has \"{rule}\""),
+            Self::GuardianHold(incident) => format!("Guardian is holding the rig for {incident}"),
             Self::TrustChanged => "the owner changed its trust before the action began".into(),
             Self::OutOfBounds { altitude_degrees, boundary } => {
                 let side = if matches!(boundary, Boundary::Zenith(_)) { "above" } else { "under" };

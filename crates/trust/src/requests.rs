@@ -10,6 +10,8 @@ use crate::budget::left;
 use crate::{Code, DENIAL_PAUSE, PlainText, spoken};
 
 pub const REQUEST_LIFE: Duration = Duration::from_secs(10 * 60);
+/// Of a request from Guardian or the built-in operator, which comes while the owner sleeps.
+pub const CONFIRMATION_LIFE: Duration = Duration::from_secs(30 * 60);
 /// More than an agent can file in two hours.
 const KEPT_PER_AGENT: usize = 24;
 
@@ -35,11 +37,12 @@ pub enum Withdrawal {
     LevelChanged,
     Revoked,
     Restarted,
+    NoLongerNeeded,
 }
 
 impl Outcome {
     /// What happened, where `wish` completes "request to …".
-    pub fn sentence(&self, agent: &str, wish: &str) -> String {
+    pub fn sentence(&self, agent: &str, wish: &str, life: Duration) -> String {
         let request = format!("{agent}'s request to {wish}");
         match self {
             Self::Approved => format!("The owner approved {request}."),
@@ -47,12 +50,13 @@ impl Outcome {
             Self::Denied { note: Some(note) } => {
                 format!("The owner denied {request}, with the note \"{}\".", &**note)
             }
-            Self::Expired => format!("{request} expired after {} with no answer.", spoken(REQUEST_LIFE)),
+            Self::Expired => format!("{request} expired after {} with no answer.", spoken(life)),
             Self::Withdrawn(why) => {
                 let cause = match why {
                     Withdrawal::LevelChanged => "the owner changed its trust level",
                     Withdrawal::Revoked => "the owner revoked its key",
                     Withdrawal::Restarted => "a restart of the rig dropped it",
+                    Withdrawal::NoLongerNeeded => "things have changed since",
                 };
                 format!("{request} was withdrawn because {cause}.")
             }
@@ -79,6 +83,7 @@ impl Outcome {
 pub struct Request<Subject> {
     pub id: String,
     pub asked: Moment,
+    pub life: Duration,
     pub subject: Subject,
     /// An approval has it in hand, so it can no longer expire.
     claimed: bool,
@@ -92,7 +97,7 @@ impl<Subject> Request<Subject> {
     }
 
     pub fn time_left(&self, now: Moment) -> Option<Duration> {
-        left(self.asked.elapsed + REQUEST_LIFE, now)
+        left(self.asked.elapsed + self.life, now)
     }
 
     pub fn is_overdue(&self, now: Moment) -> bool {
@@ -104,7 +109,7 @@ impl<Subject> Request<Subject> {
     }
 }
 
-/// One agent's recent requests. Only the latest can be waiting.
+/// One asker's recent requests. Only the latest can be waiting.
 #[derive(Clone, Debug)]
 pub struct Requests<Subject>(VecDeque<Request<Subject>>);
 
@@ -115,10 +120,10 @@ impl<Subject> Default for Requests<Subject> {
 }
 
 impl<Subject> Requests<Subject> {
-    pub fn file(&mut self, id: String, subject: Subject, now: Moment) {
+    pub fn file(&mut self, id: String, subject: Subject, now: Moment, life: Duration) {
         debug_assert!(self.waiting().is_none());
         self.0.truncate(KEPT_PER_AGENT - 1);
-        self.0.push_front(Request { id, asked: now, subject, claimed: false, outcome: None });
+        self.0.push_front(Request { id, asked: now, life, subject, claimed: false, outcome: None });
     }
 
     /// Ends the waiting request, if there is one: the first outcome stands.

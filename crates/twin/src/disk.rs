@@ -86,6 +86,16 @@ impl Disk {
                 }
             }
             Change::AgentRevoked(id) => saved.agents.retain(|(kept, _)| kept.id != id),
+            Change::Policy(policy) => saved.policy = (*policy).clone(),
+            Change::SunriseDue(night) => saved.sunrise_due = night,
+            Change::Routine(id, routine) => {
+                let routines = saved.routines.get_or_insert_default();
+                match (routines.iter_mut().find(|kept| kept.id == id), routine) {
+                    (Some(kept), Some(routine)) => *kept = *routine,
+                    (None, Some(routine)) => routines.push(*routine),
+                    (_, None) => routines.retain(|kept| kept.id != id),
+                }
+            }
             Change::Mount(memory) => saved.mount = memory,
             Change::Running(nouns) => saved.running = nouns,
             Change::Halted(halted) => saved.halted = halted,

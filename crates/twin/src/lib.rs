@@ -5,7 +5,9 @@
 mod darkroom;
 mod disk;
 mod mains;
+mod restarts;
 
 pub use darkroom::Estimator;
 pub use disk::{Disk, DiskState, Filed};
 pub use mains::{Mains, Plugged};
+pub use restarts::restarts;

@@ -8,7 +8,7 @@ use devices::{
     MountCommand, Reading, Settle,
 };
 use jiff::civil::Date;
-use rig::{Archive, Change, Gear, JournalQuery, Negative, Numbered, Storage, StorageError};
+use rig::{Archive, Change, Gear, JournalQuery, Negative, Numbered, Restart, Storage, StorageError};
 use tokio::sync::watch;
 use vision::Caption;
 
@@ -34,6 +34,11 @@ impl Mains {
     pub fn plug_gear(&self, gear: Gear) -> Gear {
         Gear {
             darkroom: gear.darkroom,
+            restarts: gear
+                .restarts
+                .into_iter()
+                .map(|(device, restart)| (device, self.plug(restart) as _))
+                .collect(),
             archive: gear.archive.map(|thing| self.plug(thing) as _),
             camera: gear.camera.map(|thing| self.plug(thing) as _),
             focuser: gear.focuser.map(|thing| self.plug(thing) as _),
@@ -96,9 +101,11 @@ pass_on!(Camera {
 });
 pass_on!(Guider {
     stop() -> Result<(), Fault>;
+    connect_equipment() -> Result<(), Fault>;
     guide(settle: Settle) -> Result<(), Fault>;
     dither(pixels: f64, settle: Settle) -> Result<(), Fault>;
 });
+pass_on!(Restart { restart() -> Result<(), String>; });
 pass_on!(Storage {
     commit(changes: Vec<Change>) -> Result<(), StorageError>;
     journal(query: JournalQuery) -> Result<Vec<Numbered>, StorageError>;

@@ -87,6 +87,9 @@ pub trait Guider: Device<GuiderState> {
     /// Asks it to stop guiding and taking frames; only readings show whether it did.
     async fn stop(&self) -> Result<(), Fault>;
 
+    /// Has it take up its camera and its mount, as it must after a restart.
+    async fn connect_equipment(&self) -> Result<(), Fault>;
+
     /// Finds a star, calibrates if need be, and returns once guiding is steady. The caller keeps a
     /// deadline of its own, since the guider's runs only while its frames arrive.
     async fn guide(&self, settle: Settle) -> Result<(), Fault>;

@@ -109,6 +109,14 @@ impl Guider for Client {
         self.call("stop_capture", None).await.map(drop)
     }
 
+    /// PHD2 answers only once its camera is open, which can outlast a call's patience.
+    async fn connect_equipment(&self) -> Result<(), Fault> {
+        let (method, params) = ("set_connected", serde_json::json!([true]));
+        let reply = self.shared.with(|conversation, _| conversation.call(method, Some(&params)))?;
+        let reply = reply.await.map_err(|_| self.shared.peer.fault(&format!("did not answer {method}")))?;
+        reply.map(drop).map_err(|cause| self.refusal(method, &cause))
+    }
+
     async fn guide(&self, settle: Settle) -> Result<(), Fault> {
         self.unless_stopped(self.start_guiding(settle)).await
     }

@@ -14,7 +14,7 @@ pub use correction::{Correction, Offset};
 pub use limits::{Breach, LOOK_AHEAD, check_bounds, minutes_past_meridian, tracking_breach};
 pub use moves::{
     Clearance, Move, Preparation, check, check_cover_opening, check_imaging, check_roof, check_run,
-    check_target, check_view, halts_instead,
+    check_target, check_view, halts_instead, is_uncovered,
 };
 pub use pier::PierBelief;
 pub use route::Route;

@@ -116,6 +116,10 @@ pub fn check_cover_opening(conditions: &Conditions, settings: &Settings) -> Resu
     check_sun(&sky, settings, |sun| place.map(|place| place.separation_degrees(sun)))
 }
 
+pub fn is_uncovered(conditions: &Conditions) -> bool {
+    unless_open(conditions.cover.as_ref()).or_else(|| unless_open(conditions.roof.as_ref())).is_none()
+}
+
 /// Whether the telescope has a still view of the sky.
 pub fn check_view(conditions: &Conditions) -> Result<(), Refusal> {
     refuse_if(unless_open(conditions.cover.as_ref()).map(Refusal::CoverNotOpen))?;

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sky::Moment;
 use trust::{
-    Budget, Code, Grant, Outcome, PlainText, Repeats, Request, Requests, SavedBudget, Tool, Withdrawal,
-    spoken,
+    Budget, Code, Grant, Outcome, PlainText, REQUEST_LIFE, Repeats, Request, Requests, SavedBudget, Tool,
+    Withdrawal, spoken,
 };
 use utoipa::ToSchema;
 
@@ -104,10 +104,16 @@ impl AgentFile {
     /// Ends the waiting request, if there is one, and journals how.
     pub fn settle(&mut self, outcome: Outcome, recorder: &Recorder, now: Moment) -> Option<Reply> {
         let request = self.requests.settle(outcome.clone())?;
-        let reply = Reply::settled(&outcome, &request.id, &self.agent.name, &request.subject.action.wish());
+        let reply = Reply::settled(
+            &outcome,
+            &request.id,
+            &self.agent.name,
+            &request.subject.action.wish(),
+            REQUEST_LIFE,
+        );
         // An approval is journaled before it takes effect, which is before this.
         let entry = (outcome != Outcome::Approved).then(|| {
-            outcome_entry(&outcome, &reply, &self.agent.name, recorder)
+            outcome_entry(&outcome, &reply, Some(&self.agent.name), recorder)
                 .because(request.subject.reason.as_ref())
         });
         self.activity.settle(&reply);
@@ -123,12 +129,13 @@ impl AgentFile {
                 return Some((self.waiting_reply(request, now), None));
             };
             let action = request.subject.operation.as_ref().map(|operation| operation.progress());
-            let reply = Reply::settled(outcome, &request.id, name, &request.subject.action.wish());
+            let reply =
+                Reply::settled(outcome, &request.id, name, &request.subject.action.wish(), REQUEST_LIFE);
             return Some((Reply { action, ..reply }, Some(outcome)));
         }
         let stub = self.before_restart.as_ref().filter(|stub| id.is_none_or(|id| id == stub.id))?;
         let outcome = stub.outcome.as_ref()?;
-        let mut reply = Reply::settled(outcome, &stub.id, name, &stub.wish);
+        let mut reply = Reply::settled(outcome, &stub.id, name, &stub.wish, REQUEST_LIFE);
         if *outcome == Outcome::Approved {
             reply.message.push_str(" The rig has restarted since, so read its state to see how that ended.");
         }
@@ -182,14 +189,20 @@ impl AgentFile {
     pub(super) fn report_dropped_request(&mut self, recorder: &Recorder, now: Moment) {
         let Some(stub) = self.before_restart.as_mut().filter(|stub| stub.outcome.is_none()) else { return };
         let outcome = stub.outcome.insert(Outcome::Withdrawn(Withdrawal::Restarted));
-        let reply = Reply::settled(outcome, &stub.id, &self.agent.name, &stub.wish);
-        let entry = outcome_entry(outcome, &reply, &self.agent.name, recorder);
+        let reply = Reply::settled(outcome, &stub.id, &self.agent.name, &stub.wish, REQUEST_LIFE);
+        let entry = outcome_entry(outcome, &reply, Some(&self.agent.name), recorder);
         recorder.record([Change::Entry(entry), self.memory(now)]);
     }
 }
 
-pub(super) fn outcome_entry(outcome: &Outcome, reply: &Reply, agent: &str, recorder: &Recorder) -> Entry {
-    let entry = |kind| recorder.entry(kind, reply.message.clone()).about(agent);
+pub(super) fn outcome_entry(
+    outcome: &Outcome,
+    reply: &Reply,
+    agent: Option<&str>,
+    recorder: &Recorder,
+) -> Entry {
+    let entry =
+        |kind| Entry { agent: agent.map(String::from), ..recorder.entry(kind, reply.message.clone()) };
     match outcome {
         Outcome::Approved => entry(Kind::Approved).by(&Actor::Owner),
         Outcome::Denied { .. } => entry(Kind::Denied).by(&Actor::Owner),

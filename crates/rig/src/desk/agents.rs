@@ -10,7 +10,7 @@ use trust::{AGENT_KEY_PREFIX, Grant, Level, Outcome, PlainText, Switch, Switches
 use utoipa::ToSchema;
 
 use super::{Activity, Agent, AgentFile, AgentId, AgentMemory, whole_seconds};
-use crate::journal::{Actor, OWNER, RIG, Receipt};
+use crate::journal::{Actor, BUILT_IN_ACTORS, Receipt};
 use crate::operations::Action;
 use crate::{Change, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 
@@ -154,7 +154,7 @@ impl Rig {
         let _turn = self.raising.lock().await;
         let names: Vec<_> = self.ledger.lock().files().map(|file| file.agent.name.to_lowercase()).collect();
         let lowercase = name.to_lowercase();
-        if names.contains(&lowercase) || [OWNER, RIG].contains(&lowercase.trim_start_matches("the ")) {
+        if names.contains(&lowercase) || BUILT_IN_ACTORS.contains(&lowercase.trim_start_matches("the ")) {
             return Err(AgentError::NameTaken);
         }
         if names.len() >= MOST_AGENTS {

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use trust::{Outcome, PlainText, Refusal, Verdict, judge};
+use trust::{Outcome, PlainText, REQUEST_LIFE, Refusal, Verdict, judge};
 
 use super::agent_file::outcome_entry;
-use super::calls::linger;
-use super::{AgentFile, AgentId, Card, Ledger, Reply};
+use super::{AgentFile, AgentId, Card, Ledger, Reply, When};
 use crate::journal::Receipt;
 use crate::operations::{Action, Ticket};
 use crate::{Change, Kind, Rig};
@@ -35,16 +34,31 @@ impl Rig {
         let mut waiting: Vec<_> =
             ledger.files().filter_map(|file| Some((&file.agent, file.requests.waiting()?))).collect();
         waiting.sort_by_key(|(agent, request)| (request.asked.elapsed, &agent.name));
-        waiting.into_iter().map(|(agent, request)| Card::of(agent, request, now)).collect()
+        let agents = waiting.into_iter().map(|(agent, request)| Card::of_request(agent, request, now));
+        let mut cards: Vec<_> = agents.chain(ledger.confirmations.cards(now)).collect();
+        cards.sort_by_key(|card| card.asked);
+        cards
     }
 
     /// Repeats every check, and runs the action that the card showed.
     pub async fn approve(self: &Arc<Self>, id: &str) -> Result<Reply, AnswerError> {
+        self.approve_for(id, When::Now).await
+    }
+
+    /// `when` counts only where the card lets the owner pick.
+    pub async fn approve_for(self: &Arc<Self>, id: &str, when: When) -> Result<Reply, AnswerError> {
+        if let Some(answered) = self.answer_confirmation(id, Outcome::Approved, when) {
+            return answered;
+        }
         let id = id.to_owned();
         self.to_the_end(async move |rig| rig.approve_now(&id).await).await
     }
 
     pub async fn deny(self: &Arc<Self>, id: &str, note: Option<&str>) -> Result<Reply, AnswerError> {
+        let denial = Outcome::Denied { note: note.and_then(PlainText::clean) };
+        if let Some(answered) = self.answer_confirmation(id, denial.clone(), When::Now) {
+            return answered;
+        }
         let _turn = self.answering.lock().await;
         let reply = {
             let mut ledger = self.ledger.lock();
@@ -52,7 +66,7 @@ impl Rig {
             let agent = self.asker_of(&mut ledger, id)?;
             let file = ledger.file(&agent, &self.recorder, now).ok_or(AnswerError::NoSuchRequest)?;
             file.budget.note_denial(now);
-            file.settle(Outcome::Denied { note: note.and_then(PlainText::clean) }, &self.recorder, now)
+            file.settle(denial, &self.recorder, now)
         };
         // A denial stands whether or not the disk takes it.
         let _ = self.recorder.record([]).on_disk().await;
@@ -87,7 +101,7 @@ impl Rig {
         });
         drop(turn);
         if let Some(operation) = launched.flatten() {
-            linger(&operation).await;
+            self.linger(&operation).await;
         }
         let ledger = self.ledger.lock();
         let report = ledger.files_with_departed().find_map(|file| file.report(Some(id), self.clock.now()));
@@ -106,18 +120,20 @@ impl Rig {
         if let Verdict::Refuse(refusal) = judge(grant, tool, halted) {
             return Err(refusal);
         }
+        self.check_rules(&action)?;
         self.check_journal(&action, self.recorder.failure())?;
         let ticket = self.reserve(ledger, &actor, &action)?;
 
         let (name, wish) = (actor.subject(), action.wish());
-        let approval = Reply::settled(&Outcome::Approved, &id, name, &wish);
+        let approval = Reply::settled(&Outcome::Approved, &id, name, &wish, REQUEST_LIFE);
         let start = ticket.as_ref().map(|_| {
             self.recorder
                 .entry(Kind::Action, format!("{name} began to {wish}, with the owner's approval."))
                 .by(&actor)
         });
-        let entries =
-            [outcome_entry(&Outcome::Approved, &approval, name, &self.recorder)].into_iter().chain(start);
+        let entries = [outcome_entry(&Outcome::Approved, &approval, Some(name), &self.recorder)]
+            .into_iter()
+            .chain(start);
         let receipt =
             self.recorder.record(entries.map(|entry| Change::Entry(entry.because(reason.as_ref()))));
         Ok(Claim { action, ticket, receipt })

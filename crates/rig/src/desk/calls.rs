@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sky::Moment;
-use trust::{Arguments, Outcome, PlainText, Refusal, Tier, Tool, Verdict, WhyAsk, judge};
+use trust::{Arguments, Outcome, PlainText, REQUEST_LIFE, Refusal, Tier, Tool, Verdict, WhyAsk, judge};
 
 use super::agent_file::Subject;
-use super::{AgentFile, AgentId, Answer, Ledger, Reply, card};
+use super::{AgentFile, AgentId, Answer, Ledger, Reply};
 use crate::checks::{self, Clearance};
 use crate::journal::Receipt;
 use crate::operations::{Action, Operation, RunCommand, Ticket};
 use crate::{Change, Entry, Kind, Rig, StorageError, fingerprint, random_hex};
 
 /// A card that is busy syncing a frame must not keep a telescope moving. In real time.
-const STOP_RECEIPT_PATIENCE: Duration = Duration::from_millis(10);
+const STOP_RECEIPT_PATIENCE: Duration = Duration::from_millis(5);
 
 struct Write {
     agent: AgentId,
@@ -110,10 +110,12 @@ impl Rig {
             Verdict::Run => None,
         };
         let action = write.action.as_ref().map_err(Refusal::clone)?;
-        if let Some(same) = running.iter().find(|operation| is_resent(operation, action, why_ask)) {
+        if let Some(same) = running.iter().find(|operation| self.is_resent(operation, action, why_ask)) {
             return Ok(Admission::Repeat(Reply::of_operation(same)));
         }
-        if action.is_motion() {
+        self.check_rules(action)?;
+        let why_ask = why_ask.or_else(|| self.is_always_asked(action).then_some(WhyAsk::Rule));
+        if action.is_motion() || why_ask.is_some() {
             file.budget.check_pause(now)?;
             if let Some(waiting) = file.requests.waiting() {
                 return match &waiting.subject.action {
@@ -154,6 +156,15 @@ impl Rig {
         Ok(Admission::Cleared { ticket, revision: file.revision, receipt })
     }
 
+    /// Whether the call only repeats one whose action is in progress. The start of a run that needed an
+    /// approval, or has since been told to pause, is no longer what the caller would be told it is.
+    fn is_resent(&self, operation: &Operation, action: &Action, why_ask: Option<WhyAsk>) -> bool {
+        let is_pausing =
+            || self.sequencer.with_run(|run| run.pause.is_some()) == Some(true) && operation.is_launched();
+        let has_moved_on = || operation.is_halted() || why_ask.is_some() || is_pausing();
+        operation.action.is_same_as(action) && !(action.is_leg() && has_moved_on())
+    }
+
     fn file_request(
         &self,
         file: &mut AgentFile,
@@ -173,15 +184,12 @@ impl Rig {
             tool: write.tool,
             action: action.clone(),
             reason: write.reason.clone(),
-            facts: match action {
-                Action::Run(command) => card::run_facts(command, self.outline_of(command), &file.agent),
-                _ => card::facts(action, clearance, self.is_guiding(), &conditions, &self.settings),
-            },
+            facts: self.facts_about(action, clearance, Some(&file.agent)),
             why: why.sentence(&file.agent.name),
             operation: None,
         };
         file.budget.spend(now);
-        file.requests.file(id.clone(), subject, now);
+        file.requests.file(id.clone(), subject, now, REQUEST_LIFE);
         let (reply, _) = file.report(Some(&id), now).ok_or(Refusal::TrustChanged)?;
         file.last_call = Some(now.utc);
         file.activity.note(now.utc, write.tool, Some(&reply), write.reason.as_ref());
@@ -225,7 +233,7 @@ impl Rig {
             Ok(self.launch(ticket))
         });
         let operation = launched.unwrap_or(Err(Refusal::TrustChanged))?;
-        Ok(linger(&operation).await)
+        Ok(self.linger(&operation).await)
     }
 
     fn nothing_to_do(&self, write: &Write, action: &Action) -> Reply {
@@ -304,15 +312,20 @@ impl Rig {
         let now = self.clock.now();
         ledger.file(agent, &self.recorder, now).map(|file| work(file, now))
     }
-}
 
-/// Gives a brief action the time to finish, so that its caller can go straight on.
-pub(super) async fn linger(operation: &Operation) -> Reply {
-    let patience = operation.action.patience();
-    if !patience.is_zero() {
-        operation.wait(patience).await;
+    /// Gives a brief action the time to finish, so that its caller can go straight on.
+    pub(super) async fn linger(&self, operation: &Operation) -> Reply {
+        let patience = operation.action.patience();
+        if !patience.is_zero() {
+            operation.wait(patience).await;
+        }
+        let mut reply = Reply::of_operation(operation);
+        if matches!(&operation.action, Action::Run(RunCommand::Start { sequence, .. }) if sequence.has_lights())
+        {
+            reply.message = format!("{} {}", reply.message, self.what_would_wait());
+        }
+        reply
     }
-    Reply::of_operation(operation)
 }
 
 /// Gives the disk's failure, if it has one.
@@ -320,13 +333,6 @@ pub(super) async fn wait_for_receipt(action: &Action, receipt: Receipt) -> Optio
     let patience =
         if *action == Action::Run(RunCommand::Stop) { STOP_RECEIPT_PATIENCE } else { Duration::MAX };
     tokio::time::timeout(patience, receipt.on_disk()).await.ok()?.err()
-}
-
-/// Whether the call only repeats one whose action is in progress. After an approval the start of a run
-/// cannot be such a call, so it is refused as a second start.
-fn is_resent(operation: &Operation, action: &Action, why_ask: Option<WhyAsk>) -> bool {
-    let is_over_for_caller = operation.is_halted() || why_ask.is_some();
-    operation.action.is_same_as(action) && !(action.is_leg() && is_over_for_caller)
 }
 
 fn revoked(verb: &str) -> Reply {

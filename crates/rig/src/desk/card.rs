@@ -7,16 +7,18 @@ use trust::{PlainText, Request, Tool, Verdict, capitalized, judge};
 use utoipa::ToSchema;
 
 use super::agent_file::Subject;
-use super::{Agent, AgentId, whole_seconds};
-use crate::Settings;
+use super::{Agent, AgentId, Question, whole_seconds};
 use crate::checks::{Clearance, Conditions, Route};
+use crate::journal::Actor;
 use crate::operations::{Action, Centering, Destination, RunCommand};
+use crate::{Rig, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Card {
     pub id: String,
     pub agent: String,
-    pub agent_id: AgentId,
+    /// Null for a confirmation, which Guardian or the built-in operator asks for.
+    pub agent_id: Option<AgentId>,
     pub tool: &'static str,
     pub title: String,
     /// As things stood when the agent asked.
@@ -25,8 +27,12 @@ pub struct Card {
     pub reason: Option<PlainText>,
     /// Why the owner is being asked.
     pub why: String,
+    /// An approval may say `when`: `now`, `after_frame` or `after_run`.
+    pub picks_when: bool,
     pub limits: &'static str,
     pub asked_utc: Timestamp,
+    #[serde(skip)]
+    pub(crate) asked: std::time::Duration,
     pub expires_in_seconds: u64,
 }
 
@@ -37,25 +43,72 @@ pub struct Fact {
 }
 
 impl Card {
-    pub(super) fn of(agent: &Agent, request: &Request<Subject>, now: Moment) -> Self {
+    pub(super) fn of_request(agent: &Agent, request: &Request<Subject>, now: Moment) -> Self {
         let subject = &request.subject;
         Self {
-            id: request.id.clone(),
-            agent: agent.name.clone(),
-            agent_id: agent.id.clone(),
-            tool: subject.tool.name(),
-            title: capitalized(&subject.action.wish()),
-            facts: subject.facts.clone(),
+            agent_id: Some(agent.id.clone()),
             reason: subject.reason.clone(),
-            why: subject.why.clone(),
+            ..Self::of(
+                &agent.name,
+                request,
+                (subject.tool.name(), &subject.action.wish()),
+                (&subject.facts, &subject.why),
+                now,
+            )
+        }
+    }
+
+    pub(super) fn of_confirmation(asker: &Actor, request: &Request<Question>, now: Moment) -> Self {
+        let Question { name, wish, facts, why, when } = &request.subject;
+        Self {
+            picks_when: when.is_some(),
+            ..Self::of(asker.subject(), request, (name, wish), (facts, why), now)
+        }
+    }
+
+    fn of<Any>(
+        asker: &str,
+        request: &Request<Any>,
+        (tool, wish): (&'static str, &str),
+        (facts, why): (&[Fact], &str),
+        now: Moment,
+    ) -> Self {
+        Self {
+            id: request.id.clone(),
+            agent: asker.into(),
+            agent_id: None,
+            tool,
+            title: capitalized(wish),
+            facts: facts.into(),
+            reason: None,
+            why: why.into(),
+            picks_when: false,
             limits: "All of the rig's limits still apply, and are checked again when you approve.",
             asked_utc: request.asked.utc,
+            asked: request.asked.elapsed,
             expires_in_seconds: whole_seconds(request.time_left(now).unwrap_or_default()),
         }
     }
 }
 
-pub(super) fn facts(
+impl Rig {
+    /// `agent` is the one that asks, if one does.
+    pub(crate) fn facts_about(
+        &self,
+        action: &Action,
+        clearance: Clearance,
+        agent: Option<&Agent>,
+    ) -> Vec<Fact> {
+        match action {
+            Action::Run(command) if action.is_leg() => {
+                run_facts(command, self.outline_of(command), self.what_would_wait(), agent)
+            }
+            _ => facts(action, clearance, self.is_guiding(), &self.keeper.conditions(), &self.settings),
+        }
+    }
+}
+
+fn facts(
     action: &Action,
     clearance: Clearance,
     is_guiding: bool,
@@ -81,10 +134,12 @@ pub(super) fn facts(
         }
         Action::Home => mount.map(|mount| Route::home(&mount, conditions.pier, settings)),
         Action::Park => mount.and_then(|mount| Route::park(&mount, conditions.pier, settings)),
-        _ => {
+        Action::Unpark => {
             add("Effect", "The mount can then slew. Some mounts start tracking.".into());
             return facts;
         }
+        // The title says it all.
+        _ => return facts,
     };
     add("Mount travel", route.map_or("Unknown".into(), |route| format!("{:.0}°", route.travel_degrees())));
     if let Some(route) = route.filter(|_| settings.flips()) {
@@ -111,17 +166,19 @@ pub(super) fn facts(
     facts
 }
 
-pub(super) fn run_facts(command: &RunCommand, steps: Vec<String>, agent: &Agent) -> Vec<Fact> {
+fn run_facts(command: &RunCommand, steps: Vec<String>, guardian: String, agent: Option<&Agent>) -> Vec<Fact> {
     let what = match command {
         RunCommand::Start { .. } => "The one saved in your Library, unchanged",
         _ => "The one that the run began with, from where it left off",
     };
     let labels = ["First"].into_iter().chain(std::iter::repeat("Then"));
-    let can_too = judge(agent.grant, Tool::PauseSequence, false) == Verdict::Run;
-    let agent_too = if can_too { format!(", and so can {}", agent.name) } else { String::new() };
+    let can_too = agent.filter(|agent| judge(agent.grant, Tool::PauseSequence, false) == Verdict::Run);
+    let agent_too = can_too.map(|agent| format!(", and so can {}", agent.name)).unwrap_or_default();
     let control = format!("You can pause or stop it at any time{agent_too}");
-    let facts =
-        [("Sequence", what.into())].into_iter().chain(labels.zip(steps)).chain([("Control", control)]);
+    let facts = [("Sequence", what.into())]
+        .into_iter()
+        .chain(labels.zip(steps))
+        .chain([("Guardian", guardian), ("Control", control)]);
     facts.map(|(label, value)| Fact { label, value }).collect()
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use sky::Moment;
 use trust::Refusal;
 
+use super::confirmations::Confirmations;
 use super::{Agent, AgentFile, AgentId, AgentMemory};
-use crate::journal::{Actor, Recorder};
+use crate::journal::Recorder;
 use crate::operations::Operation;
 
 /// Revoked agents are kept a while, so that a late answer to one's request can be told what happened.
@@ -19,6 +20,7 @@ pub(crate) struct Ledger {
     departed: VecDeque<AgentFile>,
     /// Those running, and the last to have ended.
     operations: Vec<Arc<Operation>>,
+    pub(super) confirmations: Confirmations,
     /// The latch that the owner's Halt sets.
     pub halted: bool,
     /// Counts presses of Halt, so that a command which was waiting through one can tell.
@@ -37,6 +39,7 @@ impl Ledger {
             by_key: HashMap::new(),
             departed: VecDeque::new(),
             operations: Vec::new(),
+            confirmations: Confirmations::default(),
             halted,
             halts: 0,
         };
@@ -82,6 +85,7 @@ impl Ledger {
 
     pub fn catch_up(&mut self, recorder: &Recorder, now: Moment) {
         self.files.values_mut().for_each(|file| file.catch_up(recorder, now));
+        self.confirmations.catch_up(recorder, now);
     }
 
     pub fn write_held_repeats(&mut self, recorder: &Recorder) {
@@ -110,6 +114,6 @@ impl Ledger {
     }
 
     pub fn last_ended(&self) -> Option<&Arc<Operation>> {
-        self.operations.iter().rfind(|operation| !operation.is_running() && operation.actor != Actor::Run)
+        self.operations.iter().rfind(|operation| !operation.is_running() && !operation.actor.takes_steps())
     }
 }

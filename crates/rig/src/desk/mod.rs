@@ -6,14 +6,14 @@ mod agents;
 mod approvals;
 mod calls;
 mod card;
+mod confirmations;
+mod deeds;
 mod ledger;
 mod owner;
 mod reply;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
-
-use devices::Clock;
 
 pub use activity::Activity;
 pub(crate) use agent_file::AgentFile;
@@ -21,20 +21,13 @@ pub use agent_file::{Agent, AgentId, AgentMemory};
 pub use agents::{AgentError, AgentView, GrantChange, NewAgent};
 pub use approvals::AnswerError;
 pub use card::{Card, Fact};
+pub(crate) use confirmations::Question;
+pub use confirmations::When;
 pub(crate) use ledger::Ledger;
 pub use owner::OwnerAction;
 pub use reply::{Answer, Reply, Status};
 
 use crate::Rig;
-
-/// Expires requests that nobody looks at. Whoever does look brings the file up to date first.
-pub(crate) async fn keep_time(rig: Weak<Rig>, clock: Clock) {
-    loop {
-        clock.sleep(Duration::from_secs(1)).await;
-        let Some(rig) = rig.upgrade() else { return };
-        rig.ledger.lock().catch_up(&rig.recorder, clock.now());
-    }
-}
 
 /// Rounded up, so that time left is never shown as none.
 fn whole_seconds(left: Duration) -> u64 {

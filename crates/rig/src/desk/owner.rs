@@ -4,10 +4,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
-use trust::{Arguments, PlainText, Refusal, Tier, Tool};
+use trust::{Arguments, Equipment, PlainText, Refusal, Tier, Tool};
 
-use super::calls::{linger, wait_for_receipt};
+use super::calls::wait_for_receipt;
 use super::{Reply, Status};
+use crate::guardian::Errand;
 use crate::journal::{Actor, Receipt};
 use crate::operations::Action;
 use crate::sequencer::Pause;
@@ -36,6 +37,7 @@ enum OwnersOwn {
     CloseRoof,
     TakeFrame,
     MoveFocuser,
+    Restart,
 }
 
 impl OwnerAction {
@@ -69,6 +71,9 @@ impl Rig {
             Tap::Own(OwnersOwn::SetMountClock) => {
                 return self.to_the_end(async move |rig| rig.set_mount_clock(reason.as_ref()).await).await;
             }
+            Tap::Own(OwnersOwn::Restart) => {
+                return self.restart_for_owner(&arguments);
+            }
             Tap::Own(OwnersOwn::OpenCover) => (Ok(Action::Cover { open: true }), "open the cover"),
             Tap::Own(OwnersOwn::CloseCover) => (Ok(Action::Cover { open: false }), "close the cover"),
             Tap::Own(OwnersOwn::OpenRoof) => (Ok(Action::Roof { open: true }), "open the roof"),
@@ -98,6 +103,11 @@ impl Rig {
         }
         self.record_for_owner("The owner pressed Halt.", reason, Some(Change::Halted(true)));
         self.interrupt_run(&ledger, Pause::asked(because));
+        self.call_off_for_owner(&ledger);
+        let mut guardian = self.guardian.state.lock();
+        guardian.protection.halt(because);
+        guardian.manual_at = Some(self.clock.now().elapsed);
+        drop(guardian);
         self.stop_guiding_soon("the halt");
         let sequel = "Agents must ask before any motion until you release Halt.";
         match self.keeper.conditions().mount(&self.settings) {
@@ -152,8 +162,36 @@ impl Rig {
         }
     }
 
+    fn restart_for_owner(self: &Arc<Self>, arguments: &Arguments) -> Reply {
+        let restartable = |text: &str| text.parse().ok().filter(|device| self.restarts.contains_key(device));
+        let device: Equipment =
+            match arguments.required("device", "one that has a restart_command", restartable) {
+                Ok(device) => device,
+                Err(refusal) => return self.refuse_owner(None, "restart that", &refusal, None),
+            };
+        self.note_manual_control();
+        let text = format!("The owner began to restart the {}.", device.label());
+        self.record_for_owner(&text, None, None);
+        Errand::new(Actor::Owner, None).spawn(self, async move |rig, errand| {
+            if let Err(setback) = rig.restart(&errand, device).await {
+                rig.recorder
+                    .write(rig.recorder.entry(Kind::Alert, format!("The restart failed: {setback}.")));
+            }
+        });
+        Reply::new(Status::Started, format!("The rig is restarting the {}.", device.label()))
+    }
+
     async fn start_for_owner(self: Arc<Self>, action: &Action, reason: Option<&PlainText>) -> Reply {
         let halts = self.ledger.lock().halts;
+        // A tap that is going to be refused is no reason to call off a rescue.
+        if self.check_beside_run(&self.ledger.lock(), &Actor::Owner, action).is_ok()
+            || *action == Action::Park
+        {
+            match action.is_manual_control() {
+                true => self.note_manual_control(),
+                false => self.call_off_for_owner(&self.ledger.lock()),
+            }
+        }
         match action {
             Action::Park => {
                 self.make_way_for_park();
@@ -172,7 +210,7 @@ impl Rig {
                 let receipt =
                     self.record_for_owner(&format!("The owner began to {}.", action.wish()), reason, None);
                 wait_for_receipt(action, receipt).await;
-                linger(&self.launch(ticket)).await
+                self.linger(&self.launch(ticket)).await
             }
             Ok(None) => Reply::done(action, action.finished()),
             Err(refusal) => self.refuse_owner(Some(action), &action.wish(), &refusal, reason),

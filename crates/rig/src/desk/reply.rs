@@ -1,5 +1,7 @@
 //! What a caller is told.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde_json::Value;
 use strum::IntoStaticStr;
@@ -63,7 +65,7 @@ impl Reply {
         Self { code: Some(refusal.code()), ..Self::new(Status::Refused, refusal.sentence(who, wish)) }
     }
 
-    pub(crate) fn settled(outcome: &Outcome, id: &str, agent: &str, wish: &str) -> Self {
+    pub(crate) fn settled(outcome: &Outcome, id: &str, agent: &str, wish: &str, life: Duration) -> Self {
         let (status, code) = match outcome {
             Outcome::Approved => (Status::Approved, None),
             Outcome::Denied { .. } => (Status::Denied, None),
@@ -71,7 +73,7 @@ impl Reply {
             Outcome::Withdrawn(_) => (Status::Withdrawn, None),
             Outcome::Refused { code, .. } => (Status::Refused, Some(*code)),
         };
-        Self { code, request_id: Some(id.into()), ..Self::new(status, outcome.sentence(agent, wish)) }
+        Self { code, request_id: Some(id.into()), ..Self::new(status, outcome.sentence(agent, wish, life)) }
     }
 
     pub(crate) fn done(action: &Action, message: String) -> Self {

@@ -53,7 +53,12 @@ impl Rig {
             let correction = correction
                 .ok_or_else(|| Interruption::Failed("the correction would pass over the pole".into()))?;
             operation.report(format!("The rig is centering: the last frame is {miss:.0}″ off."));
-            lease.perform(Move::Correct(correction)).await?;
+            let is_sent = lease.would_clear(Move::Correct(correction));
+            lease.perform(Move::Correct(correction)).await.inspect_err(|_| {
+                if is_sent {
+                    operation.end_centering();
+                }
+            })?;
             (last_aim, last_miss, corrections) = (Some(correction.aim), miss, corrections + 1);
         }
     }

@@ -12,12 +12,13 @@ use super::{Developed, Solved};
 use crate::Rig;
 use crate::gear::state_of;
 use crate::operations::Operation;
+use crate::sequencer::plan::View;
 
 /// Reading out and sending the largest sensors over Wi-Fi.
 const DOWNLOAD_ALLOWANCE: Duration = Duration::from_secs(60);
 const ARCSECONDS_PER_RADIAN: f64 = 206_264.8;
 /// A frame that shows too little is taken again, this much longer: a narrowband filter may be in.
-pub(super) const LONGER_EXPOSURE: f64 = 4.0;
+pub(crate) const LONGER_EXPOSURE: f64 = 4.0;
 
 pub(crate) struct LastFrame {
     /// Counts the frames since the rig started.
@@ -99,6 +100,15 @@ impl Rig {
     pub(crate) fn solution_since(&self, frames_taken: u64) -> Option<Solved> {
         let frame = self.imaging.last_frame.lock().clone().filter(|frame| frame.number > frames_taken)?;
         frame.developed.solution.clone()?.ok()
+    }
+
+    pub(crate) fn last_view(&self) -> Option<View> {
+        let frame = self.imaging.last_frame.lock().clone()?;
+        Some(View {
+            filter: frame.note.filter.clone(),
+            seconds: frame.note.exposure_seconds,
+            star_count: frame.developed.star_count,
+        })
     }
 
     /// The latest frame's seconds and level.

@@ -17,7 +17,7 @@ pub use archive::{Archive, Negative};
 pub(crate) use autofocus::AutofocusRun;
 pub use autofocus::FocusSample;
 pub use darkroom::{Darkroom, Developed, PixelDarkroom, Solved};
-pub(crate) use frames::{FrameNote, LastFrame};
+pub(crate) use frames::{FrameNote, LONGER_EXPOSURE, LastFrame};
 
 pub(crate) struct Imaging {
     pub camera: Option<Arc<dyn Camera>>,

@@ -9,8 +9,12 @@ use utoipa::ToSchema;
 
 use crate::AgentId;
 
-pub(crate) const OWNER: &str = "owner";
-pub(crate) const RIG: &str = "rig";
+const OWNER: &str = "owner";
+pub(super) const RIG: &str = "rig";
+const GUARDIAN: &str = "guardian";
+const OPERATOR: &str = "built-in operator";
+/// No agent may pass for one of these.
+pub(crate) const BUILT_IN_ACTORS: [&str; 5] = [OWNER, RIG, GUARDIAN, OPERATOR, "run"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumString, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +38,8 @@ pub enum Kind {
     Run,
     Frame,
     Library,
+    /// What Guardian or the built-in operator saw or decided.
+    Guardian,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -41,7 +47,7 @@ pub struct Entry {
     pub time: Timestamp,
     /// The date on which the night began.
     pub night: Date,
-    /// An agent's name, `owner` or `rig`.
+    /// An agent's name, `owner`, `rig`, `guardian` or `built-in operator`.
     pub actor: String,
     /// The agent that the entry is about.
     pub agent: Option<String>,
@@ -68,6 +74,8 @@ pub struct Numbered {
 pub(crate) enum Actor {
     Owner,
     Run,
+    Guardian,
+    Operator,
     Agent { id: AgentId, name: String },
 }
 
@@ -77,6 +85,8 @@ impl Actor {
         match self {
             Self::Owner => "The owner",
             Self::Run => "The run",
+            Self::Guardian => "Guardian",
+            Self::Operator => "The built-in operator",
             Self::Agent { name, .. } => name,
         }
     }
@@ -85,8 +95,15 @@ impl Actor {
         match self {
             Self::Owner => "the owner",
             Self::Run => "the run",
+            Self::Guardian => "Guardian",
+            Self::Operator => "the built-in operator",
             Self::Agent { name, .. } => name,
         }
+    }
+
+    /// Its actions are steps of something longer, which answers for them.
+    pub fn takes_steps(&self) -> bool {
+        matches!(self, Self::Run | Self::Guardian | Self::Operator)
     }
 
     pub fn is_agent(&self, agent: &AgentId) -> bool {
@@ -99,6 +116,8 @@ impl Entry {
         match actor {
             Actor::Owner => Self { actor: OWNER.into(), ..self },
             Actor::Run => self,
+            Actor::Guardian => Self { actor: GUARDIAN.into(), ..self },
+            Actor::Operator => Self { actor: OPERATOR.into(), ..self },
             Actor::Agent { name, .. } => Self { actor: name.clone(), ..self.about(name) },
         }
     }

@@ -2,20 +2,23 @@
 //! cannot hold up a halt; whoever needs a receipt on disk waits for it separately.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use devices::Clock;
 use parking_lot::Mutex;
 use sky::Site;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, broadcast, watch};
 
-use super::{Change, Entry, JournalQuery, Kind, Numbered, RIG, Storage, StorageError};
+use super::entry::RIG;
+use super::{Change, Entry, JournalQuery, Kind, Numbered, Storage, StorageError};
 
 /// In real time, like the retry: a disk is no faster for the rig's clock being sped up.
 const DISK_PATIENCE: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_secs(1);
 /// Many nights' worth. Past this, entries are counted instead of kept.
 const MOST_BUFFERED: usize = 20_000;
+const PUSHES_QUEUED: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Recorder(Arc<Shared>);
@@ -28,6 +31,8 @@ struct Shared {
     wake: Notify,
     progress: watch::Sender<Progress>,
     changes: watch::Sender<()>,
+    pushes: broadcast::Sender<Entry>,
+    muted: AtomicBool,
 }
 
 #[derive(Default)]
@@ -60,6 +65,8 @@ impl Recorder {
             wake: Notify::new(),
             progress: watch::Sender::default(),
             changes: watch::Sender::default(),
+            pushes: broadcast::Sender::new(PUSHES_QUEUED),
+            muted: AtomicBool::default(),
         }));
         tokio::spawn(recorder.clone().write_for_ever());
         recorder
@@ -89,6 +96,13 @@ impl Recorder {
     pub fn record(&self, changes: impl IntoIterator<Item = Change>) -> Receipt {
         let mut queue = self.0.queue.lock();
         for change in changes {
+            // Not from the disk, since a full one is among the things to be told of.
+            if let Change::Entry(entry) = &change
+                && (entry.notice || entry.kind == Kind::Request)
+                && !self.0.muted.load(Ordering::Relaxed)
+            {
+                let _ = self.0.pushes.send(entry.clone());
+            }
             match change {
                 Change::Entry(_) if queue.pending.len() >= MOST_BUFFERED => {
                     queue.lost = queue.lost.saturating_add(1)
@@ -109,6 +123,14 @@ impl Recorder {
     /// Why the journal cannot be written at present.
     pub fn failure(&self) -> Option<StorageError> {
         self.0.progress.borrow().failure.clone()
+    }
+
+    pub fn mute(&self, muted: bool) {
+        self.0.muted.store(muted, Ordering::Relaxed);
+    }
+
+    pub fn pushes(&self) -> broadcast::Receiver<Entry> {
+        self.0.pushes.subscribe()
     }
 
     pub fn signal_change(&self) {

@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use plans::Sequence;
 
 use crate::{
-    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, Numbered, SavedRun,
-    SavedSequence, Tally,
+    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, Numbered, Policy, SavedRoutine,
+    SavedRun, SavedSequence, Tally,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +33,11 @@ pub enum Change {
     /// None once the run is over.
     Checkpoint(Option<Box<Checkpoint>>),
     Frame(FrameRecord),
+    Policy(Arc<Policy>),
+    /// The night whose sunrise Guardian has yet to act on.
+    SunriseDue(Option<Date>),
+    /// By id. None deletes it.
+    Routine(String, Option<Box<SavedRoutine>>),
 }
 
 impl Change {
@@ -61,6 +66,10 @@ pub struct Saved {
     pub library: Vec<SavedSequence>,
     /// One that was not over.
     pub run: Option<SavedRun>,
+    pub policy: Policy,
+    pub sunrise_due: Option<Date>,
+    /// Oldest first. None if there has never been one.
+    pub routines: Option<Vec<SavedRoutine>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

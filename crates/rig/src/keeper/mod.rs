@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use trust::Refusal;
 
-use crate::checks::{Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
+use crate::checks::{Breach, Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
 use crate::gear::{Instruments, read};
 use crate::journal::{Actor, Recorder};
 use crate::{AgentId, Change, Gear, Settings};
@@ -76,6 +76,8 @@ struct State {
     /// A stop is waiting for the mount to answer again.
     stop_owed: bool,
     stopping_at_limit: bool,
+    /// Until the mount is next told to move.
+    stopped_at_limit: Option<Breach>,
     closed: bool,
     introduced_link: Option<u64>,
     memory: MountMemory,
@@ -161,6 +163,14 @@ impl Keeper {
     pub fn stop_tracking(&self, because: &str) {
         let is_tracking = !self.sighting().is_ok_and(|mount| !mount.state.tracking || mount.state.slewing);
         self.halt_if(because, |state| is_tracking && state.holder.is_none() && !state.stopping_at_limit);
+    }
+
+    pub fn stopped_at_limit(&self) -> Option<Breach> {
+        self.0.state.borrow().stopped_at_limit
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.state.borrow().closed
     }
 
     pub fn note_proved_side(&self, side: PierSide) {

@@ -36,6 +36,7 @@ impl Task {
         }
         let mount = conditions.mount(settings).map_err(refused)?;
         (self.halt_reminders, self.out_of_remedies) = (None, false);
+        self.keeper.0.state.send_modify(|state| state.stopped_at_limit = None);
         self.look_afresh();
         let result = match movement {
             Move::Slew(target) => self.slew(target, &mount).await,

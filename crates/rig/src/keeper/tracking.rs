@@ -47,7 +47,10 @@ impl Task {
                 );
             }
         } else {
-            self.keeper.0.state.send_modify(|state| state.stopping_at_limit = true);
+            self.keeper.0.state.send_modify(|state| {
+                state.stopping_at_limit = true;
+                state.stopped_at_limit = Some(breach).filter(|&breach| breach != Breach::PositionUnknown);
+            });
             // A mount that goes silent meanwhile is the patrol's to report, and to judge again when it is back.
             self.tracking_flag_stuck = self.stop_tracking(breach).await.is_ok() && !self.out_of_remedies;
             self.keeper.0.state.send_modify(|state| state.stopping_at_limit = false);

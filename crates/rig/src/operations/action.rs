@@ -73,6 +73,11 @@ impl Action {
         self.movement().is_some() || self.is_leg()
     }
 
+    /// Done by the owner, it shows that they are at the rig. Handing a run over to it does not.
+    pub fn is_manual_control(&self) -> bool {
+        !self.is_leg()
+    }
+
     pub fn holds_gear(&self) -> bool {
         self.is_leg() || !matches!(self, Self::Run(_))
     }
@@ -202,6 +207,7 @@ impl Action {
             Self::Run(RunCommand::Pause) => {
                 "The run will pause when the frame or step in progress ends.".into()
             }
+            Self::Autofocus => "The rig is focusing.".into(),
             _ => format!("The rig has begun to {}.", self.wish()),
         }
     }

@@ -3,6 +3,7 @@
 
 mod action;
 mod guiding;
+mod leash;
 mod procedures;
 mod resolve;
 mod steps;
@@ -17,6 +18,7 @@ use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
 pub(crate) use action::{Action, Centering, RunCommand};
+pub(crate) use leash::Leash;
 pub(crate) use resolve::Destination;
 pub(crate) use steps::Setback;
 
@@ -47,7 +49,7 @@ pub(crate) struct Operation {
     pub actor: Actor,
     pub action: Action,
     progress: watch::Sender<Progress>,
-    halted_because: watch::Sender<Option<String>>,
+    pub leash: Leash,
     /// A slew has arrived and is centering, so the wheel and the focuser have to keep still.
     centering: AtomicBool,
     launched: AtomicBool,
@@ -72,21 +74,36 @@ impl Operation {
         self.launched.load(Ordering::Relaxed)
     }
 
+    /// A start or a resume that is still waiting for its receipt.
+    pub fn is_leg_to_come(&self) -> bool {
+        self.action.is_leg() && !self.is_launched() && !self.is_halted()
+    }
+
     pub fn is_part_of_run(&self) -> bool {
         self.actor == Actor::Run || self.action.is_leg()
     }
 
     /// A run's checkpoint and journal lines speak for the run and its steps.
     fn is_its_own_story(&self) -> bool {
-        self.actor != Actor::Run && !matches!(self.action, Action::Run(_))
-    }
-
-    pub fn halted_because(&self) -> Option<String> {
-        self.halted_because.borrow().clone()
+        self.actor != Actor::Run && !matches!(self.action, Action::Run(_)) && !self.goes_unsaid()
     }
 
     pub fn is_halted(&self) -> bool {
-        self.halted_because.borrow().is_some()
+        self.leash.halted_because().is_some()
+    }
+
+    /// A run's changes of filter and focus, and Guardian's looks at the sky, would flood the journal.
+    fn goes_unsaid(&self) -> bool {
+        match self.actor {
+            Actor::Run => self.action.moves_optics(),
+            Actor::Guardian => matches!(self.action, Action::TakeFrame { .. }),
+            _ => false,
+        }
+    }
+
+    /// A correction was sent and failed, which is a fault of the mount's and not of the sky.
+    pub fn end_centering(&self) {
+        self.centering.store(false, Ordering::Relaxed);
     }
 
     /// What cut it short, once it has ended.
@@ -105,26 +122,15 @@ impl Operation {
 
     /// Ends its camera and focuser work. Its moves of the mount are the keeper's to halt.
     pub fn halt(&self, because: &str) {
-        self.halted_because.send_modify(|cause| _ = cause.get_or_insert_with(|| because.into()));
+        self.leash.halt(because);
     }
 
     /// Drops `work`, wherever it is waiting, as soon as the operation is halted.
-    pub async fn until_halted<T>(&self, work: impl Future<Output = T>) -> Result<T, String> {
-        let mut halts = self.halted_because.subscribe();
-        let halted = async { halts.wait_for(Option::is_some).await.ok().and_then(|because| because.clone()) };
-        tokio::select! {
-            biased;
-            because = halted => Err(because.unwrap_or_default()),
-            output = work => Ok(output),
-        }
-    }
-
-    /// The same, for work that can fail.
     pub async fn unless_halted<T>(
         &self,
         work: impl Future<Output = Result<T, String>>,
     ) -> Result<T, Interruption> {
-        self.until_halted(work).await.map_err(Interruption::Halted)?.map_err(Interruption::Failed)
+        self.leash.until_halted(work).await.map_err(Interruption::Halted)?.map_err(Interruption::Failed)
     }
 
     pub fn report(&self, message: String) {
@@ -171,7 +177,7 @@ impl Rig {
             actor: actor.clone(),
             action: action.clone(),
             progress: watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() }),
-            halted_because: watch::Sender::default(),
+            leash: Leash::default(),
             centering: AtomicBool::default(),
             launched: AtomicBool::default(),
             interruption: OnceLock::new(),
@@ -187,7 +193,15 @@ impl Rig {
         actor: &Actor,
         action: &Action,
     ) -> Result<Clearance, Refusal> {
-        if *actor != Actor::Run {
+        let is_protection = *actor == Actor::Guardian
+            && matches!(action, Action::Park | Action::Cover { open: false } | Action::Roof { open: false });
+        if matches!(actor, Actor::Agent { .. } | Actor::Operator)
+            && action.is_motion()
+            && *action != Action::Park
+        {
+            self.check_no_hold()?;
+        }
+        if *actor != Actor::Run && !is_protection {
             self.check_beside_run(ledger, actor, action)?;
         }
         if let Action::Run(command) = action {
@@ -245,7 +259,13 @@ impl Rig {
         let (rig, operation) = (self.clone(), ticket.operation.clone());
         match &operation.action {
             Action::Autofocus => self.open_autofocus_run(operation.clone()),
-            Action::Run(command) => self.open_leg(command),
+            Action::Run(command) => self.open_leg(&operation, command),
+            // Guardian must not open up again what a person, or an agent of theirs, has put away.
+            Action::Park | Action::Home | Action::Cover { open: false } | Action::Roof { open: false }
+                if !operation.actor.takes_steps() =>
+            {
+                self.take_over_pause(&operation);
+            }
             _ => {}
         }
         operation.launched.store(true, Ordering::Relaxed);
@@ -280,13 +300,14 @@ impl Rig {
             Err(Interruption::Halted(cause)) => (Stage::Halted, worded("was halted", cause)),
             Err(Interruption::Failed(cause)) => (Stage::Failed, worded("failed", cause)),
         };
-        // The run decides which of its steps' failures need the owner.
-        let kind = if stage == Stage::Failed && *actor != Actor::Run { Kind::Alert } else { Kind::Outcome };
-        let goes_unsaid = is_run || (*actor == Actor::Run && stage == Stage::Done && action.moves_optics());
+        // Whatever took a step decides whether its failure needs the owner.
+        let kind = if stage == Stage::Failed && !actor.takes_steps() { Kind::Alert } else { Kind::Outcome };
+        let goes_unsaid = is_run || (stage == Stage::Done && operation.goes_unsaid());
         if !goes_unsaid {
             let entry = self.recorder.entry(kind, text.clone());
             self.recorder.write(match actor {
                 Actor::Agent { name, .. } => entry.about(name),
+                Actor::Guardian | Actor::Operator => entry.by(actor),
                 _ => entry,
             });
         }

@@ -62,6 +62,7 @@ impl Rig {
         };
         if operation.action.ends_guiding() {
             operation
+                .leash
                 .until_halted(self.stop_guiding(&operation.action.noun()))
                 .await
                 .map_err(Interruption::Halted)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use trust::Refusal;
 
-use super::{Action, Operation};
+use super::{Action, Leash};
 use crate::checks;
 use crate::journal::Actor;
 use crate::keeper::Interruption;
@@ -36,10 +36,10 @@ impl std::fmt::Display for Setback {
 }
 
 impl Rig {
-    /// Runs `action` to its end, or until `whole` is halted.
+    /// Runs `action` to its end, or until `whole` is halted. A start or a resume is only set going.
     pub(crate) async fn step(
         self: &Arc<Self>,
-        whole: &Operation,
+        whole: &Leash,
         actor: &Actor,
         action: Action,
     ) -> Result<(), Setback> {
@@ -60,11 +60,18 @@ impl Rig {
                 return Err(Setback::Refused { wish: action.wish(), refusal });
             }
         };
-        if !action.is_routine() {
+        // The operator's own line says what it is going to do, and why.
+        if !action.is_routine()
+            && !ticket.operation.goes_unsaid()
+            && (*actor != Actor::Operator || action.is_motion())
+        {
             let text = format!("{} began to {}.", actor.subject(), action.wish());
             self.recorder.write(self.recorder.entry(Kind::Action, text).by(actor));
         }
         let step = self.launch(ticket);
+        if action.is_leg() {
+            return Ok(());
+        }
         whole.until_halted(step.wait(Duration::MAX)).await.map_err(Setback::Halted)?;
         match step.interruption() {
             None => Ok(()),

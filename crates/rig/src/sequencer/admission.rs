@@ -21,9 +21,7 @@ impl Rig {
         actor: &Actor,
         action: &Action,
     ) -> Result<(), Refusal> {
-        let is_starting = || {
-            ledger.running().any(|other| other.action.is_leg() && !other.is_halted() && !other.is_launched())
-        };
+        let is_starting = || ledger.running().any(|other| other.is_leg_to_come());
         let state = if is_starting() { RunState::Running } else { self.sequencer.state() };
         let refusal = || {
             let name = self.sequencer.with_run(|run| shown(&run.sequence.name)).filter(|_| !is_starting());
@@ -72,13 +70,17 @@ impl Rig {
                 self.check_resume(run_id)?;
                 self.check_gear_is_free(ledger).map(|()| false)?
             }
+            RunCommand::Stop | RunCommand::Pause if ledger.running().any(|other| other.is_leg_to_come()) => {
+                false
+            }
             RunCommand::Stop if state == RunState::Stopped => true,
             _ if state.is_over() => return Err(Refusal::Unavailable("no sequence is running".into())),
             RunCommand::Stop => false,
             // A pause by a person takes over from one by the rig, which the rig might end by itself.
             RunCommand::Pause => {
-                let by_the_rig =
-                    self.sequencer.with_run(|run| run.pause.as_ref().is_some_and(|pause| pause.by_the_rig));
+                let by_the_rig = self
+                    .sequencer
+                    .with_run(|run| run.pause.as_ref().is_some_and(|pause| pause.is_by_the_rig()));
                 state != RunState::Running && by_the_rig != Some(true)
             }
             RunCommand::QueueAutofocus => {
@@ -133,7 +135,7 @@ impl Rig {
             return Ok(());
         }
         let mut needs = Needs::of(&sequence);
-        needs.first.opens_cover |= closed_cover;
+        needs.first.opens_cover |= closed_cover && needs.slews;
         self.check_can_run(&sequence, needs)
     }
 

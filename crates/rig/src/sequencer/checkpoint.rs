@@ -25,6 +25,12 @@ pub struct Checkpoint {
     pub(crate) poor_frames: u32,
     /// Only the after-commands are left.
     pub(crate) closing: bool,
+    /// Why it could not go on, if that is why it is closing.
+    #[serde(default)]
+    pub(crate) failure: Option<String>,
+    /// The owner did not start it, so their rules apply to its steps.
+    #[serde(default)]
+    pub(crate) bound_by_rules: bool,
     /// The run closed the cover for darks, so it may open it again.
     pub(crate) closed_cover: bool,
     /// A frame that is about to be given its name. After a crash it counts if the file is there.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Checkpoint, Pause, Run, RunState, shown};
+use super::{Checkpoint, Pause, Pauser, Run, RunState, shown};
 use crate::desk::Ledger;
 use crate::journal::Actor;
 use crate::keeper::Interruption;
@@ -16,7 +16,11 @@ const WIND_DOWN_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Rig {
     /// Called as the operation is launched, so that a status read straight afterwards shows it.
-    pub(crate) fn open_leg(&self, command: &RunCommand) {
+    pub(crate) fn open_leg(&self, operation: &Operation, command: &RunCommand) {
+        // A pause, a stop or a halt came while its receipt was being written.
+        if operation.is_halted() {
+            return;
+        }
         let mut slot = self.sequencer.run.lock();
         match (command, slot.as_mut()) {
             (RunCommand::Start { id, sequence }, _) => {
@@ -34,6 +38,8 @@ impl Rig {
                     frames_done: 0,
                     poor_frames: 0,
                     closing: false,
+                    failure: None,
+                    bound_by_rules: operation.actor != Actor::Owner,
                     closed_cover: false,
                     landing: None,
                 };
@@ -41,10 +47,10 @@ impl Rig {
                 run.message = "The run is starting.".into();
                 self.recorder.record([Change::RunSequence(sequence.clone()), run.to_keep()]);
             }
-            // A stop may have come while the receipt was being written.
             (RunCommand::Resume { .. }, Some(run)) if !run.state.is_over() => {
                 (run.state, run.pause, run.message) =
                     (RunState::Running, None, "The run is resuming.".into());
+                (run.signs.is_stale, run.signs.camera_fault) = (true, None);
             }
             _ => {}
         }
@@ -63,21 +69,29 @@ impl Rig {
                 self.sequencer.with_run(|run| run.focus.queued = true);
                 return Ok(operation.action.finished());
             }
-            RunCommand::Pause => self.ask_for_pause(Pause::asked(format!("{who} paused it"))),
+            RunCommand::Pause => {
+                let because = format!("{who} paused it");
+                let ledger = self.ledger.lock();
+                ledger.running().filter(|each| each.is_leg_to_come()).for_each(|leg| leg.halt(&because));
+                self.ask_for_pause(Pause::asked(because));
+            }
             RunCommand::Stop => self.stop_run(who),
         }
         let leg = self.leg().filter(|_| *command == RunCommand::Pause);
         if let Some(leg) = leg {
             leg.wait(Duration::MAX).await;
         }
-        Ok(self.sequencer.with_run(|run| run.message.clone()).unwrap_or_default())
+        Ok(self
+            .sequencer
+            .with_run(|run| run.message.clone())
+            .unwrap_or_else(|| "The run did not begin.".into()))
     }
 
     /// The run pauses when the frame or step in progress has ended.
     pub(crate) fn ask_for_pause(&self, pause: Pause) {
         self.sequencer.with_run(|run| match run.state {
-            RunState::Running if run.pause.is_none() || !pause.by_the_rig => run.pause = Some(pause),
-            RunState::Paused if !pause.by_the_rig => self.note_pause(run, pause),
+            RunState::Running if run.pause.is_none() || !pause.is_by_the_rig() => run.pause = Some(pause),
+            RunState::Paused if !pause.is_by_the_rig() => self.note_pause(run, pause),
             _ => {}
         });
         self.sequencer.pause_asked.notify_waiters();
@@ -89,17 +103,32 @@ impl Rig {
         self.halt_leg(ledger, &pause.because);
         self.keeper.halt_moves_of(&Actor::Run, &pause.because);
         self.sequencer.with_run(|run| {
-            if run.state == RunState::Running || (run.state == RunState::Paused && !pause.by_the_rig) {
+            if run.state == RunState::Running || (run.state == RunState::Paused && !pause.is_by_the_rig()) {
                 self.note_pause(run, pause);
             }
         });
+    }
+
+    pub(crate) fn take_over_pause(&self, operation: &Operation) {
+        let because = format!("{} began to {}", operation.actor.in_a_sentence(), operation.action.wish());
+        let is_affected = self.sequencer.with_run(|run| {
+            let is_the_rigs = run.pause.as_ref().is_none_or(Pause::is_by_the_rig);
+            is_the_rigs && run.has_lights && !run.checkpoint.closing
+        });
+        if is_affected == Some(true) {
+            self.ask_for_pause(Pause::asked(because));
+        }
     }
 
     /// Waits out a leg that has been cut short and is bringing its gear to rest.
     pub(crate) async fn leg_wound_down(&self) {
         let cut_short: Vec<_> = {
             let ledger = self.ledger.lock();
-            ledger.running().filter(|each| each.is_part_of_run() && each.is_halted()).cloned().collect()
+            ledger
+                .running()
+                .filter(|each| (each.is_part_of_run() || each.actor.takes_steps()) && each.is_halted())
+                .cloned()
+                .collect()
         };
         for operation in cut_short {
             operation.wait(WIND_DOWN_PATIENCE).await;
@@ -108,10 +137,10 @@ impl Rig {
 
     pub(super) fn note_pause(&self, run: &mut Run, pause: Pause) {
         // Whoever asked for a pause expects it to last, whatever else went wrong meanwhile.
-        let asked = run.pause.take().filter(|earlier| !earlier.by_the_rig && pause.by_the_rig);
-        let kind = if pause.by_the_rig { Kind::Alert } else { Kind::Run };
+        let asked = run.pause.take().filter(|earlier| !earlier.is_by_the_rig() && pause.is_by_the_rig());
+        let kind = if pause.by == Pauser::Run { Kind::Alert } else { Kind::Run };
         let text = format!("is paused, with {} saved: {}", run.frames_in_words(), pause.because);
-        run.pause = Some(asked.unwrap_or(pause));
+        (run.pause, run.paused_at) = (Some(asked.unwrap_or(pause)), self.clock.now().elapsed);
         self.note_state(run, RunState::Paused, kind, &text);
     }
 
@@ -135,7 +164,7 @@ impl Rig {
             };
             self.keeper.halt_moves_of(&Actor::Run, &because);
             // A checkpoint has no hold on the mount, and a run of darks never had.
-            if run.state != RunState::Checkpoint && run.sequence.has_lights() {
+            if run.state != RunState::Checkpoint && run.has_lights {
                 self.keeper.stop_tracking(&because);
                 self.stop_guiding_soon("the end of the run");
             }

@@ -21,7 +21,7 @@ pub use checkpoint::{Checkpoint, FrameRecord, SavedRun};
 pub(crate) use library::Library;
 pub use library::{LibraryError, SavedSequence, Tally};
 pub use run::RunState;
-pub(crate) use run::{Pause, Run};
+pub(crate) use run::{Pause, Pauser, Run};
 
 use crate::Archive;
 

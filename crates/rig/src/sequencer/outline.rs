@@ -28,6 +28,8 @@ impl Rig {
     pub(crate) fn outline(&self, sequence: &Sequence, counts: Counts, closing: bool) -> Vec<String> {
         let now = self.clock.now().utc;
         let tonight = Tonight::at(now, &self.settings);
+        // Later passes take every light again.
+        let counts = if sequence.repeat_targets { counts.without_lights(sequence) } else { counts };
         let schedule = Schedule::new(sequence, &self.settings, &tonight, now, counts);
         let mut steps = Vec::new();
         if !closing {
@@ -36,6 +38,8 @@ impl Rig {
                     Some(instant) => format!("Wait until {time} ({})", tonight.clock(instant)),
                     None => format!("Go straight on, as there is no {time} tonight"),
                 },
+                Before::CoolToCelsius(_) => capitalized(&command.to_string()),
+                _ if schedule.opening_waits_until().is_some() => format!("After sunset, {command}"),
                 _ => capitalized(&command.to_string()),
             }));
             let listed = sequence.targets.iter().enumerate().take(MOST_TARGETS_LISTED);
@@ -94,8 +98,9 @@ impl Rig {
         listed.extend(
             (rows.len() > MOST_ROWS_LISTED).then(|| format!("{} more rows", rows.len() - MOST_ROWS_LISTED)),
         );
-        let order = if target.order == Order::Interleaved { "take in turns" } else { "take" };
-        doings.push(format!("{order} {}", listed.join("; ")));
-        format!("{name}{from}: {}", doings.join(", "))
+        let order = if target.order == Order::Interleaved { "Frames, in turns:" } else { "Frames:" };
+        let doings =
+            if doings.is_empty() { String::new() } else { format!(" {}.", capitalized(&doings.join(", "))) };
+        format!("{name}{from}.{doings} {order} {}", listed.join("; "))
     }
 }

@@ -8,9 +8,10 @@ use plans::Sequence;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::plan::{Baseline, Counts, FocusMemory, Pointing, RowId};
+use super::plan::{Baseline, Counts, FocusMemory, Pointing, RowId, Signs, View};
 use super::{Checkpoint, FrameRecord};
 use crate::Change;
+use crate::journal::Actor;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -36,17 +37,38 @@ impl RunState {
 pub(crate) struct Pause {
     /// A clause.
     pub because: String,
-    /// Trouble caused it, and no person or agent.
-    pub by_the_rig: bool,
+    pub by: Pauser,
+    /// Its cause, such as cloud, goes away by itself and leaves the telescope on its target.
+    pub passes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pauser {
+    /// Or an agent of theirs.
+    Person,
+    /// The run itself, on meeting trouble.
+    Run,
+    Guardian,
+    Operator,
+}
+
+impl Pauser {
+    pub fn gives_way_to(self, actor: &Actor) -> bool {
+        self != Self::Person && (*actor == Actor::Operator || self != Self::Operator)
+    }
 }
 
 impl Pause {
     pub fn asked(because: impl Into<String>) -> Self {
-        Self { because: because.into(), by_the_rig: false }
+        Self { because: because.into(), by: Pauser::Person, passes: false }
     }
 
     pub fn trouble(because: impl ToString) -> Self {
-        Self { because: because.to_string(), by_the_rig: true }
+        Self { because: because.to_string(), by: Pauser::Run, passes: false }
+    }
+
+    pub fn is_by_the_rig(&self) -> bool {
+        self.by != Pauser::Person
     }
 }
 
@@ -58,6 +80,11 @@ pub(crate) struct Run {
     pub message: String,
     /// Why it is paused or, while it is still running, about to be.
     pub pause: Option<Pause>,
+    /// Like the other times here, monotonic.
+    pub paused_at: Duration,
+    pub has_lights: bool,
+    /// Of the night that its latest leg began in.
+    pub dawn: Option<jiff::Timestamp>,
     pub row: Option<RowId>,
     /// When the exposure in progress began, in monotonic time, and its length in seconds.
     pub exposing: Option<(Duration, f64)>,
@@ -68,16 +95,28 @@ pub(crate) struct Run {
     pub focus: FocusMemory,
     pub last_pointing: Option<Pointing>,
     pub set_point_celsius: Option<f64>,
+    pub signs: Signs,
+    pub last_light_at: Duration,
+    pub clear_view: Option<View>,
+    /// Guardian or the operator has asked for it before the next light.
+    pub wants_recentering: bool,
 }
 
 impl Run {
     pub fn new(sequence: Arc<Sequence>, checkpoint: Checkpoint, state: RunState) -> Self {
         Self {
+            has_lights: sequence.has_lights(),
             sequence,
             checkpoint,
             state,
             message: String::new(),
             pause: None,
+            paused_at: Duration::ZERO,
+            dawn: None,
+            signs: Signs::default(),
+            last_light_at: Duration::ZERO,
+            clear_view: None,
+            wants_recentering: false,
             row: None,
             exposing: None,
             unsaved: None,

@@ -3,6 +3,7 @@
 mod approval;
 mod equipment;
 mod explanation;
+mod guardian;
 mod guiding;
 mod imaging;
 mod journal;
@@ -17,6 +18,7 @@ use trust::{Arguments, Refusal, Tool};
 
 pub use crate::operations::{Progress, Stage};
 pub use equipment::{DeviceView, Equipment};
+pub use guardian::{GuardianView, RoutineView};
 pub use guiding::GuidingView;
 pub use imaging::{AutofocusState, AutofocusView, FrameView};
 pub use journal::JournalPage;

@@ -33,7 +33,7 @@ pub struct RunView {
     pub exposure_elapsed_seconds: Option<f64>,
     /// Exposures and waits for targets, cut off where the night is. Slews and focusing come on top.
     pub seconds_left: Option<f64>,
-    /// The first hundred.
+    /// At most a hundred, about the current one.
     pub rows: Vec<RowProgress>,
     pub last_frame: Option<FrameRecord>,
 }
@@ -110,14 +110,19 @@ impl Rig {
 }
 
 fn rows(run: &Run) -> Vec<RowProgress> {
-    let listed = RowId::all(&run.sequence).take(MOST_ROWS_LISTED).map(|(id, target, row)| RowProgress {
-        target: shown(&target.name),
-        kind: row.kind.name(),
-        filter: row.filter.as_deref().map(shown),
-        seconds: row.seconds,
-        done: run.checkpoint.counts.of(id),
-        count: if let Count::Exactly(count) = row.count { Some(count) } else { None },
-        current: run.row == Some(id) && !run.state.is_over(),
-    });
+    let before =
+        RowId::all(&run.sequence).take_while(|&(id, ..)| run.row.is_some_and(|row| id < row)).count();
+    let listed = RowId::all(&run.sequence)
+        .skip(before.saturating_sub(MOST_ROWS_LISTED / 2))
+        .take(MOST_ROWS_LISTED)
+        .map(|(id, target, row)| RowProgress {
+            target: shown(&target.name),
+            kind: row.kind.name(),
+            filter: row.filter.as_deref().map(shown),
+            seconds: row.seconds,
+            done: run.checkpoint.counts.of(id),
+            count: if let Count::Exactly(count) = row.count { Some(count) } else { None },
+            current: run.row == Some(id) && !run.state.is_over(),
+        });
     listed.collect()
 }

@@ -11,7 +11,7 @@ use super::{MountView, Progress, age_seconds, guiding, rounded};
 use crate::checks::Conditions;
 use crate::gear::read;
 use crate::journal::Actor;
-use crate::{Rig, RunState};
+use crate::{Incident, Rig, RunState};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RigStatus {
@@ -26,6 +26,10 @@ pub struct RigStatus {
     pub attention: Vec<Attention>,
     /// `get_sequence_progress` has the rest.
     pub run: RunState,
+    /// What Guardian sees, the gravest first.
+    pub incidents: Vec<Incident>,
+    /// Why motion other than a park is refused to agents, if it is.
+    pub guardian_hold: Option<String>,
     pub mount: MountView,
     pub guider: Option<Setting>,
     pub filter: Option<Setting>,
@@ -108,6 +112,8 @@ impl Rig {
             last_action,
             attention: self.attention(&conditions, guider.as_ref()),
             run: self.sequencer.state(),
+            incidents: self.incidents(),
+            guardian_hold: self.check_no_hold().err().map(|hold| format!("{hold}.")),
             mount: MountView::of(&conditions, &self.settings),
             guider: guider
                 .as_ref()
@@ -175,7 +181,7 @@ impl Rig {
             );
         }
         let waits = self.sequencer.with_run(|run| {
-            let by_the_rig = run.pause.as_ref().is_some_and(|pause| pause.by_the_rig);
+            let by_the_rig = run.pause.as_ref().is_some_and(|pause| pause.is_by_the_rig());
             let needs_the_owner =
                 run.state == RunState::Checkpoint || (run.state == RunState::Paused && by_the_rig);
             needs_the_owner.then(|| run.message.clone())

@@ -148,6 +148,7 @@ impl Bench {
             camera: Some(sim.camera(Sensor::default())),
             focuser: Some(sim.focuser()),
             guider: is_guided.then(|| sim.guider()),
+            restarts: twin::restarts(&sim),
             darkroom: Some(Arc::new(Estimator(sim.clone()))),
             ..Gear::default()
         };
@@ -178,6 +179,10 @@ impl Bench {
             Rig::start(settings, mains.plug_gear(gear), clock.clone(), mains.plug(disk.clone()), disk.load());
         rig.ready().await;
         Self { rig, sim, clock, disk, cable, mains, more }
+    }
+
+    pub async fn policy(&self, patch: Value) {
+        self.rig.change_policy(patch).await.unwrap();
     }
 
     pub async fn unpark(self) -> Self {

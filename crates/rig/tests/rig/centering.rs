@@ -92,6 +92,7 @@ async fn a_correction_that_is_too_large_or_breaks_a_limit_is_not_sent() {
 #[tokio::test(start_paused = true)]
 async fn rain_that_begins_during_centering_stops_the_correction() {
     let bench = Bench::seeing(1, seen_off_by(0.0, 0.5)).await;
+    bench.policy(json!({"protection": false})).await;
     bench.owner("slew_to_target", json!({"target": "M45"})).await;
     bench.pass(SECOND * 5).await;
     bench.fault(SimFault::Rain, true);

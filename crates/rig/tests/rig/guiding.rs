@@ -80,7 +80,7 @@ async fn the_figures_repeat_from_the_seed_however_often_they_are_read() {
 
 #[tokio::test(start_paused = true)]
 async fn a_lost_star_is_timed_and_needs_attention_until_it_is_back() {
-    for fault in [SimFault::GuideStarLost, SimFault::Cloud, SimFault::Rain] {
+    for fault in [SimFault::GuideStarLost, SimFault::Cloud] {
         let bench = guiding().await;
         bench.fault(fault, true);
         bench.pass(SECOND * 32).await;

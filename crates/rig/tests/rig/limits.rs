@@ -213,6 +213,7 @@ async fn the_last_resort_park_is_journaled_first_and_covers_against_the_sun() {
     wary.limits.sun_distance_degrees = 90.0;
     // Ten minutes before sunrise.
     let bench = Bench::with(wary, "2027-06-21T11:23:00Z").await.unpark().await;
+    bench.policy(json!({"protection": false})).await;
     bench.track(-0.05, 30.0).await;
     bench.fault(SimFault::IgnoresEveryStop, true);
     bench.pass(MINUTE * 30).await;

@@ -107,6 +107,7 @@ async fn the_cover_closes_before_a_park_that_passes_the_sun_and_a_jam_does_not_s
     for jammed in [false, true] {
         // The mount is left pointing where the Sun will be in a few hours.
         let bench = Bench::with(settings(), "2027-06-21T08:00:00Z").await.unpark().await;
+        bench.policy(json!({"protection": false})).await;
         bench.track(-4.0, 20.0).await;
         bench.owner("halt", json!({})).await;
         bench.pass(MINUTE * 440).await;

@@ -12,7 +12,7 @@ use devices::{
     Adjustable, Camera, CameraState, Device, Exposure, Fault, Identity, Image, PierSide, Reading, Shutter,
 };
 use rand::{Rng, RngExt};
-use sky::Sky;
+use sky::{J2000, Sky};
 
 use crate::world::World;
 use crate::{SimFault, Simulator, identity};
@@ -23,6 +23,10 @@ pub use estimate::Estimate;
 const MOST_BINNING: u32 = 4;
 /// As a multiple of the dark sky.
 const PANEL_BRIGHTNESS: f64 = 800.0;
+const SNAG_PIXELS: f64 = 30.0;
+/// A snag and the wind leave no mark on a frame as short as those for centering.
+const SNAG_SHOWS_AFTER: Duration = Duration::from_secs(20);
+const DEW_TRANSMISSION: f64 = 0.005;
 const DOWNLOAD_TIME: Duration = Duration::from_millis(500);
 /// A step of half a micron at f/5.
 const BLUR_PIXELS_PER_STEP: f64 = 0.0133;
@@ -156,15 +160,24 @@ impl World {
         let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain) || panel;
         // Twilight brightens tenfold for each 4° that the Sun climbs.
         let twilight = 10f64.powf((sky.horizontal(sky.sun()).altitude_degrees + 16.0).max(0.0) / 4.0);
+        // Along the declination, where a pixel is the same angle at any place.
+        let snag_degrees =
+            SNAG_PIXELS * (sensor.pixel_size_um / 1000.0 / sensor.focal_length_mm).to_degrees();
+        let snagged =
+            J2000::new(to.ra_hours(), to.dec_degrees() - snag_degrees.copysign(to.dec_degrees())).ok();
+        let is_long = time >= SNAG_SHOWS_AFTER;
+        let misted = self.has(SimFault::Dew);
+        let starlight = starlight * if misted { DEW_TRANSMISSION } else { 1.0 };
+        let shaken = if self.has(SimFault::Wind) && is_long { 1.3 } else { 1.0 };
         Scene {
             sensor,
-            from,
+            from: snagged.filter(|_| self.has(SimFault::CableSnag) && is_long).unwrap_or(from),
             to,
             rotation_degrees: self.camera.rotation_degrees
                 + if axes.pier_side() == PierSide::West { 180.0 } else { 0.0 },
             starlight_seconds: if overcast { 0.0 } else { starlight * time.as_secs_f64() },
             skylight_seconds: skylight * if panel { PANEL_BRIGHTNESS } else { twilight } * time.as_secs_f64(),
-            seeing_sigma_pixels: self.random.random_range(1.07..1.13),
+            seeing_sigma_pixels: shaken * self.random.random_range(1.07..1.13),
             blur_radius_pixels: f64::from(self.focuser.drawtube(now).abs_diff(self.best_focus()))
                 * BLUR_PIXELS_PER_STEP,
             noise_seed: self.random.random(),

@@ -78,6 +78,9 @@ impl World {
     fn command_mount(&mut self, command: MountCommand) -> Result<(), Fault> {
         let now = self.now.elapsed;
         let deaf = self.has(SimFault::IgnoresEveryStop);
+        if matches!(command, MountCommand::Goto(_) | MountCommand::Home | MountCommand::Park) {
+            self.faults.remove(&SimFault::CableSnag);
+        }
         match command {
             MountCommand::Goto(_) | MountCommand::Home if self.mount.parked => {
                 return Err(Fault::new("it is parked"));

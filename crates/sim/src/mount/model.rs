@@ -16,6 +16,8 @@ const SLEW_DEGREES_PER_SECOND: f64 = 4.0;
 /// Speeding up, slowing down and settling.
 const SLEW_OVERHEAD: Duration = Duration::from_secs(3);
 const SIDEREAL_DEGREES_PER_SECOND: f64 = 360.0 / 86_164.090_5;
+const KNOCK_DEGREES: f64 = 20.0 / 60.0;
+const HAND_SLEW_DEGREES: f64 = 10.0;
 const LATE_START: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -179,6 +181,27 @@ impl MountModel {
             (SimFault::PowerLoss | SimFault::LinkLoss, false) => self.link += 1,
             (SimFault::MountClock, _) => {
                 self.clock_error = SignedDuration::from_mins(if on { -4 } else { 0 })
+            }
+            (SimFault::TrackingStops, true) if self.is_truly_tracking() => self.freeze(now),
+            (SimFault::Knock, true) if self.is_truly_tracking() => {
+                // Towards the pole, so that the knock itself crosses no limit.
+                let knock = Axes {
+                    polar: 0.0,
+                    declination: -KNOCK_DEGREES.copysign(self.true_axes(now).declination),
+                };
+                self.motion = Motion::Tracking { from: shifted(self.true_axes(now), knock, 1.0), since: now };
+                self.error = shifted(self.error, knock, 1.0);
+            }
+            (SimFault::HandController, true) if self.is_truly_tracking() => {
+                let from = self.true_axes(now);
+                let to = from.toward(Axes::HOME, 0.0, HAND_SLEW_DEGREES);
+                self.motion = Motion::Slewing {
+                    from,
+                    to,
+                    starts: now,
+                    ends: now + 2 * SLEW_OVERHEAD,
+                    goal: Goal::GiveUp,
+                };
             }
             (SimFault::SlewHang, _) => self.hung = on && self.is_truly_tracking(),
             (SimFault::TracksWhileParked, true) if self.parked => {

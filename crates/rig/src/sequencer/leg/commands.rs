@@ -10,6 +10,14 @@ impl Leg<'_> {
     pub(super) async fn prepare(&mut self) -> Flow {
         for command in &self.sequence.before {
             self.heed()?;
+            let opens = matches!(command, Before::Unpark | Before::OpenRoof | Before::OpenCover);
+            if let Some(sunset) = self.schedule().opening_waits_until().filter(|_| opens) {
+                self.tell(format!(
+                    "The run waits until {} to {command}, as the Sun is up.",
+                    self.tonight.clock(sunset)
+                ));
+                self.wait_until(sunset).await?;
+            }
             match *command {
                 Before::Unpark => self.step(Action::Unpark).await?,
                 Before::OpenRoof => self.step(Action::Roof { open: true }).await?,
@@ -31,7 +39,10 @@ impl Leg<'_> {
 
     /// One command's failure does not skip the rest. A roof has its own check that the park held.
     pub(super) async fn close(&mut self, failure: Option<String>) -> Flow {
-        self.keep(|run| (run.checkpoint.closing, run.row) = (true, None));
+        let failure = failure.or_else(|| self.run(|run| run.checkpoint.failure.clone()));
+        self.keep(|run| {
+            (run.checkpoint.closing, run.checkpoint.failure, run.row) = (true, failure.clone(), None)
+        });
         self.rest().await?;
         let park = failure.as_ref().map(|_| After::Park);
         let mut failures: Vec<String> = failure.into_iter().collect();

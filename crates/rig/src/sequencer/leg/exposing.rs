@@ -51,6 +51,7 @@ impl Leg<'_> {
             Err(cause) => return self.camera_failed(&cause).await,
         };
         self.failures.camera = 0;
+        self.run(|run| run.signs.camera_fault = None);
         if let Ok(camera) = self.rig.camera_state() {
             caption.gain = caption.gain.or(camera.gain.map(|gain| gain.value));
             caption.offset = caption.offset.or(camera.offset.map(|offset| offset.value));
@@ -72,10 +73,11 @@ impl Leg<'_> {
 
     pub(super) async fn camera_failed(&mut self, cause: &str) -> Flow {
         self.failures.camera += 1;
+        self.run(|run| run.signs.camera_fault = Some(cause.into()));
         if self.failures.camera >= MOST_FAILURES_IN_A_ROW || self.rig.camera_state().is_err() {
             return Err(trouble(cause));
         }
-        self.alert(format!("A frame was lost, and is taken again: {cause}."));
+        self.tell(format!("A frame was lost, and is taken again: {cause}."));
         self.unless_halted(self.rig.bring_to_rest(&self.operation.action)).await
     }
 
@@ -125,7 +127,15 @@ impl Leg<'_> {
                 None => {}
             }
             let lost = (unguided > UNGUIDED_GRACE).then(|| "it was not guided throughout".into());
-            seen.mishap = seen.mishap.take().or_else(|| self.check_still_on_target().err()).or(lost);
+            let conditions = self.rig.keeper.conditions();
+            let hidden =
+                || (!crate::checks::is_uncovered(&conditions)).then(|| "the telescope was covered".into());
+            seen.mishap = seen
+                .mishap
+                .take()
+                .or_else(|| self.check_undisturbed(&conditions).err())
+                .or_else(hidden)
+                .or(lost);
         }
     }
 

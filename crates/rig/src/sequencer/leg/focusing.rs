@@ -38,7 +38,9 @@ impl Leg<'_> {
                 match self.step(Action::Autofocus).await {
                     Ok(()) => {
                         let position = self.rig.focuser_state().map_err(trouble)?.position;
+                        let view = self.rig.last_view();
                         self.run(|run| {
+                            run.clear_view = view;
                             run.focus.note_success(index, filter, position, celsius, afresh);
                             run.baselines
                                 .values_mut()
@@ -48,7 +50,7 @@ impl Leg<'_> {
                     }
                     // The focuser is back where it was, and soft frames are worth more than none.
                     Err(Setback::Failed(_)) => {
-                        self.run(|run| run.focus.note_failure(self.rig.clock.now().elapsed))
+                        self.run(|run| run.focus.note_failure(filter, self.rig.clock.now().elapsed))
                     }
                     Err(setback) => return Err(setback.into()),
                 }

@@ -3,13 +3,14 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use devices::{Fault, GuiderMode, Settle};
+use devices::{Fault, GuiderMode};
 use sky::J2000;
 use trust::spoken;
 
-use super::{Flow, Leg, MOST_FAILURES_IN_A_ROW, trouble};
+use super::{Break, Flow, Leg, MOST_FAILURES_IN_A_ROW};
 use crate::checks::Correction;
 use crate::operations::{Action, Setback};
+use crate::sequencer::Pause;
 
 /// The guider's own timeout starts only once it has calibrated.
 const CALIBRATION_ALLOWANCE: Duration = Duration::from_secs(600);
@@ -19,10 +20,15 @@ const LOOK_PERIOD: Duration = Duration::from_secs(5);
 const GOLDEN_ANGLE_RADIANS: f64 = 2.399_963_229_728_653;
 const DITHER_RINGS: u32 = 13;
 
+/// The telescope is still on its target.
+fn guiding_trouble(because: impl ToString) -> Break {
+    Break::Paused(Pause { passes: true, ..Pause::trouble(because) })
+}
+
 impl Leg<'_> {
     pub(super) async fn guiding_ready(&mut self) -> Flow<bool> {
         let Some(guider) = &self.rig.guider else { return Ok(true) };
-        let state = self.rig.guider_state().map_err(trouble)?;
+        let state = self.rig.guider_state().map_err(guiding_trouble)?;
         if state.running_away {
             return Err(self.stop_runaway().await);
         }
@@ -30,7 +36,7 @@ impl Leg<'_> {
             return Ok(true);
         }
         self.report("The run is starting the guider.".into());
-        let settle = self.settle();
+        let settle = self.rig.settings.run.settle();
         self.rig.guider_was_started.store(true, Ordering::Relaxed);
         if self.until_steady(guider.guide(settle), settle.timeout + CALIBRATION_ALLOWANCE).await? {
             self.tell("Guiding has started and is steady.".into());
@@ -47,7 +53,7 @@ impl Leg<'_> {
         }
         self.lights_since_dither = 0;
         self.report("The run is dithering.".into());
-        let (settle, settings) = (self.settle(), &self.rig.settings.run);
+        let (settle, settings) = (self.rig.settings.run.settle(), &self.rig.settings.run);
         match &self.rig.guider {
             Some(guider) => {
                 self.until_steady(
@@ -61,12 +67,12 @@ impl Leg<'_> {
         Ok(false)
     }
 
-    pub(super) async fn stop_runaway(&self) -> super::Break {
+    pub(super) async fn stop_runaway(&self) -> Break {
         let _ = self.unless_halted(self.rig.stop_guiding("the pause")).await;
         // Not the rig's to resume: the calibration needs the owner.
         let because = "guiding was driving the star away, so the guider's calibration may be wrong for this side of the pier";
         self.alert(format!("The rig stopped the guider: {because}."));
-        super::Break::Paused(crate::sequencer::Pause::asked(because))
+        Break::Paused(Pause::asked(because))
     }
 
     /// False after a failure that is worth another try.
@@ -80,7 +86,7 @@ impl Leg<'_> {
             loop {
                 self.rig.clock.sleep(LOOK_PERIOD).await;
                 match self.rig.guider_state() {
-                    Err(silence) => return trouble(silence),
+                    Err(silence) => return guiding_trouble(silence),
                     Ok(state) if state.running_away => return self.stop_runaway().await,
                     Ok(_) => {}
                 }
@@ -107,21 +113,12 @@ impl Leg<'_> {
         };
         self.failures.settles += 1;
         if self.failures.settles >= MOST_FAILURES_IN_A_ROW {
-            return Err(trouble(format!(
+            return Err(guiding_trouble(format!(
                 "guiding failed to settle {MOST_FAILURES_IN_A_ROW} times in a row ({cause})"
             )));
         }
         self.tell(format!("Guiding did not settle: {cause}."));
         Ok(false)
-    }
-
-    fn settle(&self) -> Settle {
-        let settings = &self.rig.settings.run;
-        Settle {
-            pixels: settings.settle_pixels,
-            time: Duration::from_secs_f64(settings.settle_seconds),
-            timeout: Duration::from_secs_f64(settings.settle_timeout_seconds),
-        }
     }
 
     /// A small checked slew about the centered position, so that dithers cannot add up to a drift.

@@ -17,18 +17,25 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use plans::{FrameKind, Frames, Sequence, Target};
+use sky::Moment;
 use tokio::task::JoinHandle;
+use trust::Refusal;
 
 use super::plan::{Next, RowId, Schedule, Tonight, slot_of};
 use super::{Pause, Run, RunState, shown};
 use crate::journal::Actor;
 use crate::keeper::Interruption;
-use crate::operations::{Action, Operation, Setback};
+use crate::operations::{Action, Operation, RunCommand, Setback};
 use crate::{Kind, Rig};
 use pointing::Acquired;
 
 /// So that a wait for a time of day follows a clock that is stepped meanwhile.
 const LONGEST_NAP: Duration = Duration::from_secs(30);
+/// After more than this, the night that the leg began in may not be the one at hand.
+const LARGEST_CLOCK_STEP: Duration = Duration::from_secs(600);
+/// Drivers reconnect by themselves within this.
+const SILENCE_PATIENCE: Duration = Duration::from_secs(90);
+const SILENCE_POLL: Duration = Duration::from_secs(3);
 const MOST_FAILURES_IN_A_ROW: u32 = 3;
 
 /// Why a leg ends before its run does.
@@ -59,7 +66,11 @@ struct Leg<'a> {
     operation: &'a Operation,
     sequence: &'a Sequence,
     tonight: Tonight,
+    /// When `tonight` was worked out.
+    began: Moment,
     acquired: Option<Acquired>,
+    /// Guiding and tracking are known to be stopped.
+    is_resting: bool,
     not_before: BTreeMap<usize, Timestamp>,
     given_up: BTreeSet<RowId>,
     /// Targets that the journal has said are skipped.
@@ -86,13 +97,22 @@ impl Rig {
     pub(super) async fn run_leg(self: &Arc<Self>, operation: &Operation) -> Result<String, Interruption> {
         let going =
             self.sequencer.with_run(|run| (run.state == RunState::Running).then(|| run.sequence.clone()));
-        let sequence = going.flatten().ok_or_else(|| Interruption::Halted("the run was stopped".into()))?;
+        let sequence = going.flatten().ok_or_else(|| {
+            let because = operation.leash.halted_because().unwrap_or_default();
+            Interruption::Halted(format!("The run did not get under way: {because}."))
+        })?;
+        if matches!(&operation.action, Action::Run(RunCommand::Start { .. })) && sequence.has_lights() {
+            self.recorder
+                .write(self.recorder.entry(Kind::Guardian, self.what_would_wait()).by(&Actor::Guardian));
+        }
         let mut leg = Leg {
             rig: self,
             operation,
             sequence: &sequence,
             tonight: Tonight::at(self.clock.now().utc, &self.settings),
+            began: self.clock.now(),
             acquired: None,
+            is_resting: false,
             not_before: BTreeMap::new(),
             given_up: BTreeSet::new(),
             skipped: BTreeSet::new(),
@@ -151,11 +171,14 @@ impl Leg<'_> {
         if self.run(|run| run.checkpoint.closing) {
             return Ok(());
         }
-        if self.schedule().next() != Next::Finish || self.sequence.repeat_targets {
+        self.run(|run| run.dawn = self.tonight.dawn().filter(|_| run.has_lights));
+        if self.schedule().next() != Next::Finish || self.begin_another_pass() {
             self.prepare().await?;
         }
         loop {
             self.heed()?;
+            self.wait_for_gear().await?;
+            self.check_undisturbed(&self.rig.keeper.conditions()).map_err(trouble)?;
             let next = self.schedule().next();
             if !matches!(next, Next::Take(_)) && self.saving.is_some() {
                 // The frame may yet fail to land, and then has to be taken again.
@@ -197,7 +220,7 @@ impl Leg<'_> {
     }
 
     async fn ready_for_calibration(&mut self, id: RowId, row: &Frames) -> Flow<bool> {
-        if self.acquired.is_some() {
+        if !self.is_resting {
             self.rest().await?;
             return Ok(false);
         }
@@ -275,6 +298,22 @@ impl Leg<'_> {
         self.skipped.extend(passed.into_iter().map(|(index, _)| index));
     }
 
+    /// A link that drops for a moment is not worth a pause.
+    async fn wait_for_gear(&self) -> Flow {
+        let (rig, deadline) = (self.rig, self.rig.clock.now().elapsed + SILENCE_PATIENCE);
+        let is_silent = || {
+            let mount =
+                self.acquired.as_ref().and_then(|_| rig.keeper.conditions().mount(&rig.settings).err());
+            let silences =
+                [mount, rig.camera_state().err(), rig.wheel_state().err(), rig.focuser_state().err()];
+            silences.iter().any(|silence| matches!(silence, Some(Refusal::NotAnswering { .. })))
+        };
+        while is_silent() && rig.clock.now().elapsed < deadline {
+            self.wait(SILENCE_POLL).await?;
+        }
+        Ok(())
+    }
+
     async fn wait_for_target(&mut self, index: usize, until: Timestamp) -> Flow {
         let name = self.sequence.targets.get(index).map(|target| shown(&target.name)).unwrap_or_default();
         self.tell(format!("The run waits for {name} until {}.", self.tonight.clock(until)));
@@ -312,17 +351,29 @@ impl Leg<'_> {
     }
 
     async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Flow<T> {
-        self.operation.until_halted(work).await.map_err(Break::Halted)
+        self.operation.leash.until_halted(work).await.map_err(Break::Halted)
     }
 
     fn heed(&self) -> Flow {
-        self.operation.halted_because().map_or(Ok(()), |because| Err(Break::Halted(because)))?;
+        self.operation.leash.halted_because().map_or(Ok(()), |because| Err(Break::Halted(because)))?;
+        let now = self.rig.clock.now();
+        let step = now.utc.duration_since(self.began.utc).as_secs_f64()
+            - (now.elapsed - self.began.elapsed).as_secs_f64();
+        if step.abs() > LARGEST_CLOCK_STEP.as_secs_f64() && !self.run(|run| run.checkpoint.closing) {
+            self.run(|run| run.dawn = None);
+            return Err(trouble("the computer's clock has jumped, so the night has to be planned again"));
+        }
         self.run(|run| run.pause.clone()).map_or(Ok(()), |pause| Err(Break::Paused(pause)))
     }
 
     async fn step(&self, action: Action) -> Result<(), Setback> {
         self.report(action.under_way());
-        self.rig.step(self.operation, &Actor::Run, action).await
+        if self.run(|run| run.checkpoint.bound_by_rules && !run.checkpoint.closing) {
+            self.rig
+                .check_rules(&action)
+                .map_err(|refusal| Setback::Refused { wish: action.wish(), refusal })?;
+        }
+        self.rig.step(&self.operation.leash, &Actor::Run, action).await
     }
 
     /// A leg's run is there for as long as the leg is.

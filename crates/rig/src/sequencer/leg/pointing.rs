@@ -9,9 +9,9 @@ use sky::{J2000, Local, Sky, wrap_signed};
 use trust::{Code, spoken};
 
 use super::{Break, Flow, Leg, MOST_FAILURES_IN_A_ROW, trouble};
-use crate::checks::{self, Sighting};
+use crate::checks::{self, Conditions, Sighting};
 use crate::operations::{Action, Centering, Destination, Setback};
-use crate::sequencer::plan::{Crossing, Flip, Pointing, crossing, flip_made, may_retry_flip};
+use crate::sequencer::plan::{Crossing, Flip, Pointing, RowId, crossing, flip_made, may_retry_flip};
 use crate::sequencer::shown;
 use crate::{Settings, Solved};
 
@@ -46,9 +46,10 @@ pub(super) fn place_of(position: J2000, settings: &Settings, utc: Timestamp) -> 
 impl Leg<'_> {
     pub(super) async fn on_target(&mut self, index: usize, target: &Target, row: &Frames) -> Flow<bool> {
         let position = target.position().ok_or_else(|| Break::Failed("a target has no position".into()))?;
-        self.acquired.take_if(|acquired| acquired.target != index);
+        let wants_recentering = self.run(|run| std::mem::take(&mut run.wants_recentering));
+        self.acquired.take_if(|acquired| acquired.target != index || wants_recentering);
         if self.acquired.is_some() {
-            self.check_still_on_target().map_err(trouble)?;
+            checks::check_imaging(&self.rig.keeper.conditions(), &self.rig.settings).map_err(trouble)?;
         }
         match self.crossing(position, row.duration()) {
             Crossing::Clear if self.acquired.is_some() => return Ok(true),
@@ -79,14 +80,15 @@ impl Leg<'_> {
         self.wait(time).await
     }
 
-    /// Whoever stopped or moved the mount may be standing next to it, so the run does not slew back.
-    pub(super) fn check_still_on_target(&self) -> Result<(), String> {
-        let (conditions, settings) = (self.rig.keeper.conditions(), &*self.rig.settings);
-        let mount = checks::check_imaging(&conditions, settings).map_err(|refusal| refusal.to_string())?;
+    /// Whoever stopped or moved the mount may be standing next to it, so the run makes no further move.
+    /// A mount that is silent shows nothing either way.
+    pub(super) fn check_undisturbed(&self, conditions: &Conditions) -> Result<(), String> {
+        let settings = &*self.rig.settings;
+        let (Some(acquired), Ok(mount)) = (&self.acquired, conditions.mount(settings)) else { return Ok(()) };
         let now_at = Sky::at(settings.site, mount.at.utc).j2000(mount.state.position);
-        match self.acquired.as_ref().map(|acquired| acquired.reported.separation_degrees(now_at)) {
+        match acquired.reported.separation_degrees(now_at) {
             _ if !mount.state.tracking => Err("the mount has stopped tracking".into()),
-            Some(degrees) if degrees > STRAYED_DEGREES => {
+            degrees if degrees > STRAYED_DEGREES => {
                 Err(format!("the mount has been moved {degrees:.1}° off the target"))
             }
             _ => Ok(()),
@@ -95,7 +97,7 @@ impl Leg<'_> {
 
     /// Stops guiding and tracking, for a wait in which the mount would run into a limit.
     pub(super) async fn rest(&mut self) -> Flow {
-        self.acquired = None;
+        (self.acquired, self.is_resting) = (None, true);
         if self.sequence.has_lights() {
             self.unless_halted(self.rig.stop_guiding("the mount's rest")).await?;
             self.rig.keeper.stop_tracking("the run is waiting");
@@ -116,6 +118,7 @@ impl Leg<'_> {
         if flips_from.is_some() {
             self.tell(format!("The run is flipping the mount, as {name} has passed the meridian."));
         }
+        self.is_resting = false;
         let frames_before = self.rig.frames_taken();
         let to = Destination::Planned { name: name.clone(), position };
         let uncentered = match self.step(Action::Slew { to, centering: Centering::Wanted }).await {
@@ -123,7 +126,7 @@ impl Leg<'_> {
             Err(Setback::NotCentered(cause)) => Some(cause),
             // The sky changes, so these pass by themselves.
             Err(Setback::Refused { refusal, .. })
-                if matches!(refusal.code(), Code::BelowFloor | Code::NearSun) =>
+                if matches!(refusal.code(), Code::BelowFloor | Code::NearSun | Code::NeverAllowed) =>
             {
                 return self.set_aside(index, &name, &refusal.to_string()).await;
             }
@@ -137,7 +140,10 @@ impl Leg<'_> {
         let on_old_side = reported.is_some_and(|reported| {
             checks::minutes_past_meridian(reported, self.place(position)) > 0.0 && reported != side
         });
-        if self.rig.settings.flips() && (flips_from.is_some() || on_old_side) {
+        // With no earlier frame and no word from the mount, this is like any first slew to the west.
+        let can_be_told =
+            flips_from.is_some_and(|last| last.rotation_degrees.is_some() || reported.is_some());
+        if self.rig.settings.flips() && (can_be_told || on_old_side) {
             let rotations = flips_from.and_then(|last| last.rotation_degrees).zip(rotation_degrees);
             match flip_made(rotations, reported, side) {
                 Flip::NotMade => {
@@ -145,9 +151,7 @@ impl Leg<'_> {
                     self.run(|run| run.last_pointing = flips_from.or(Some(stuck)));
                     return self.retry_flip(position, side.other()).await;
                 }
-                Flip::Unknown => {
-                    return self.set_aside(index, &name, "nothing shows whether the mount flipped").await;
-                }
+                Flip::Unknown => return self.doubt_flip(index, target, position, side.other()).await,
                 proof => self.note_flip(proof, side),
             }
         }
@@ -177,6 +181,11 @@ impl Leg<'_> {
         let reported = Sky::at(self.rig.settings.site, mount.at.utc).j2000(mount.state.position);
         self.acquired = Some(Acquired { target, position, side, solved, reported, dithers: 0 });
         self.failures.centering = 0;
+        let view = self.rig.last_view();
+        self.run(|run| {
+            run.clear_view = view;
+            run.signs.note_arrival();
+        });
     }
 
     fn note_flip(&mut self, proof: Flip, side: PierSide) {
@@ -209,6 +218,23 @@ impl Leg<'_> {
             spoken(FLIP_RETRY)
         ));
         self.wait(FLIP_RETRY).await
+    }
+
+    /// Cloud hides whether the mount flipped. If it did not, each further goto would take it nearer the pier.
+    async fn doubt_flip(
+        &mut self,
+        index: usize,
+        target: &Target,
+        position: J2000,
+        old_side: PierSide,
+    ) -> Flow {
+        let (name, [_, longest_wait]) = (shown(&target.name), CENTERING_RETRIES);
+        if may_retry_flip(self.place(position), old_side, longest_wait, &self.rig.settings) {
+            return self.set_aside(index, &name, "nothing shows whether the mount flipped").await;
+        }
+        self.alert(format!("The run gives up {name} for tonight: nothing shows whether the mount flipped."));
+        self.given_up.extend((0..target.frames.len()).map(|row| RowId { target: index, row }));
+        self.rest().await
     }
 
     async fn set_aside(&mut self, index: usize, name: &str, cause: &str) -> Flow {

@@ -78,6 +78,13 @@ impl Rig {
         let taken = self.clock.now();
         let (developed, negative) = self.imaging.darkroom.develop_to_keep(image, hints).await?;
         let judged = self.sequencer.with_run(|run| {
+            if let Some((position, _)) = near {
+                let solved = developed.solution.as_ref().and_then(|solution| solution.as_ref().ok());
+                let miss = solved.map(|solved| solved.center.separation_degrees(position));
+                let usual = run.baselines.get(&row).copied().unwrap_or_default();
+                run.signs.note_light(&developed, &usual, miss, &self.guardian.policy().thresholds);
+                run.last_light_at = taken.elapsed;
+            }
             let flaw = self.judge_frame(run, row, kind, &developed, &circumstances);
             (flaw, run.checkpoint.counts.of(row) + 1, run.checkpoint.run_id.clone())
         });
@@ -136,7 +143,7 @@ impl Rig {
         seen: &Circumstances,
     ) -> Option<String> {
         let baseline = run.baselines.entry(row).or_default();
-        if let Some((hfr, usual)) = frame.hfr.zip(baseline.hfr()) {
+        if let Some((hfr, usual)) = frame.hfr.filter(|_| run.signs.trailed_frames == 0).zip(baseline.hfr()) {
             let is_soft = hfr > usual * (1.0 + self.settings.run.refocus_hfr_percent / 100.0);
             run.focus.soft_frames = if is_soft { run.focus.soft_frames + 1 } else { 0 };
         }

@@ -61,7 +61,7 @@ impl FocusMemory {
                 .map(|drift| format!("the temperature has changed by {drift:.1} °C")),
         };
         // The shift comes first, so that a sweep starts near focus and a failed one ends there.
-        let is_new_filter = *filter != self.filter && self.last.is_some();
+        let is_new_filter = *filter != self.filter && (self.last.is_some() || self.failed_at.is_some());
         if let Some(steps) = self.offset_to(filter, settings).filter(|_| is_new_filter) {
             return Some(FocusStep::Shift(steps));
         }
@@ -76,6 +76,11 @@ impl FocusMemory {
         let (to, from) =
             configured(filter).zip(configured(&self.filter)).or(found(filter).zip(found(&self.filter)))?;
         Some(to.saturating_sub(from))
+    }
+
+    /// At the last autofocus.
+    pub fn celsius(&self) -> Option<f64> {
+        self.last.as_ref()?.celsius
     }
 
     pub fn note_shift(&mut self, filter: Option<String>) {
@@ -100,7 +105,8 @@ impl FocusMemory {
     }
 
     /// All else stays, so that whatever called for autofocus calls for it again.
-    pub fn note_failure(&mut self, now: Duration) {
+    pub fn note_failure(&mut self, filter: Option<String>, now: Duration) {
+        self.filter = self.filter.take().or(filter);
         (self.queued, self.failed_at) = (false, Some(now));
     }
 }

@@ -5,6 +5,7 @@ mod focus;
 mod meridian;
 mod quality;
 mod schedule;
+mod signs;
 mod suitability;
 mod tonight;
 
@@ -13,5 +14,6 @@ pub(crate) use focus::{FocusMemory, FocusStep};
 pub(crate) use meridian::{Crossing, Flip, Pointing, crossing, flip_made, may_retry_flip};
 pub(crate) use quality::{Baseline, Circumstances};
 pub(crate) use schedule::{Next, Schedule};
+pub(crate) use signs::{Signs, View};
 pub(crate) use suitability::{Needs, Outfit, problems, slot_of};
 pub(crate) use tonight::Tonight;

@@ -18,6 +18,8 @@ pub(crate) struct Baseline {
     stars: f64,
     /// The sum over the first good frames since autofocus, and their number.
     hfr: (f64, u32),
+    /// The lowest that this has been after any earlier autofocus.
+    earlier_hfr: Option<f64>,
 }
 
 /// What the rig saw of the mount and the guider while the shutter was open.
@@ -28,14 +30,30 @@ pub(crate) struct Circumstances {
     pub mishap: Option<String>,
 }
 
+impl Developed {
+    pub(super) fn is_trailed(&self) -> bool {
+        self.eccentricity.is_some_and(|eccentricity| eccentricity > TRAILED_ECCENTRICITY)
+    }
+}
+
 impl Baseline {
     pub fn hfr(&self) -> Option<f64> {
         let (sum, frames) = self.hfr;
         (frames > 0).then(|| sum / f64::from(frames))
     }
 
+    pub fn best_hfr(&self) -> Option<f64> {
+        self.earlier_hfr.into_iter().chain(self.hfr()).reduce(f64::min)
+    }
+
+    /// With no usual number yet, any stars are all of them.
+    pub fn star_percent(&self, star_count: usize) -> f64 {
+        let stars = star_count as f64;
+        100.0 * stars / if self.stars > 0.0 { self.stars } else { stars.max(1.0) }
+    }
+
     pub fn forget_focus(&mut self) {
-        self.hfr = (0.0, 0);
+        (self.earlier_hfr, self.hfr) = (self.best_hfr(), (0.0, 0));
     }
 
     /// Why the frame is poor, as a clause. A good frame becomes part of the baseline.
@@ -62,7 +80,7 @@ impl Baseline {
             Some("it shows no stars".into())
         } else if stars < self.stars * FEW_STARS_SHARE {
             Some(format!("it shows {:.0}% of the usual stars", stars / self.stars * 100.0))
-        } else if frame.eccentricity.is_some_and(|eccentricity| eccentricity > TRAILED_ECCENTRICITY) {
+        } else if frame.is_trailed() {
             Some("its stars are trailed".into())
         } else if let Some(swelling) = swelling.filter(|&swelling| swelling > BLURRED_RATIO) {
             Some(format!("its stars are {swelling:.1} times their usual size"))

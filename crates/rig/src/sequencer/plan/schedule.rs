@@ -80,6 +80,19 @@ impl<'a> Schedule<'a> {
         soonest.map_or(Next::Finish, |(until, target)| Next::Wait { until, target })
     }
 
+    /// Sunset, if that is still to come and nothing is to be taken before it. A telescope that is opened
+    /// by day and left standing may have the Sun drift through its field.
+    pub fn opening_waits_until(&self) -> Option<Timestamp> {
+        let sunset =
+            self.tonight.night.sunset.filter(|&sunset| sunset > self.now && self.sequence.has_lights())?;
+        let is_calibration = |id: RowId| id.within(self.sequence).is_some_and(|(_, row)| !row.is_light());
+        match self.next() {
+            Next::Take(id) if is_calibration(id) => None,
+            Next::Wait { until, .. } => Some(sunset.min(until)),
+            _ => Some(sunset),
+        }
+    }
+
     /// When the last exposure should end, with nothing allowed for slews and focusing.
     pub fn likely_end(mut self) -> Timestamp {
         let has_lights = self.sequence.has_lights();

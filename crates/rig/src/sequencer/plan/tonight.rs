@@ -69,6 +69,9 @@ impl Tonight {
 
     /// On the site's clock.
     pub fn clock(&self, instant: Timestamp) -> String {
-        instant.to_zoned_datetime(self.zone.clone()).strftime("%H:%M %Z").to_string()
+        let time = instant.to_zoned_datetime(self.zone.clone());
+        // A zone with no name of its own is called by its offset, which alone would read as a range.
+        let is_offset = time.strftime("%Z").to_string().starts_with(['+', '-']);
+        time.strftime(if is_offset { "%H:%M UTC%Z" } else { "%H:%M %Z" }).to_string()
     }
 }

@@ -45,7 +45,7 @@ async fn filter_offsets_stand_in_for_autofocus() {
 async fn a_change_of_temperature_or_growing_stars_bring_autofocus() {
     for (fault, why) in [
         (SimFault::ColdSnap, "the temperature has changed by 4.0 °C"),
-        (SimFault::FocusDrift, "the stars have grown"),
+        (SimFault::FocusDrift, "focusing, as the stars have grown"),
     ] {
         let bench = Bench::mid_run().await;
         bench.fault(fault, true);
