@@ -39,6 +39,9 @@ pub struct Truth {
     pub dec_degrees: f64,
     pub altitude_degrees: f64,
     pub hour_angle_hours: f64,
+    pub dec_of_date_degrees: f64,
+    /// How far the axes are from where the mount believes them to be.
+    pub pointing_error_degrees: f64,
     pub pier_side: &'static str,
     pub parked: bool,
     pub tracking: bool,

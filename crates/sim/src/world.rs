@@ -100,6 +100,8 @@ impl World {
             dec_degrees: position.dec_degrees(),
             altitude_degrees: place.horizontal(self.site).altitude_degrees,
             hour_angle_hours: place.hour_angle_hours(),
+            dec_of_date_degrees: place.dec_degrees(),
+            pointing_error_degrees: axes.travel_degrees(self.mount.believed_axes(now)),
             pier_side: axes.pier_side().name(),
             parked: self.mount.is_truly_parked(),
             tracking: self.mount.is_truly_tracking(),

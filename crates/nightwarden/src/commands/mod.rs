@@ -4,6 +4,7 @@ mod analyze;
 mod inspect;
 mod journal;
 mod serve;
+mod simulate;
 mod solve;
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
@@ -31,6 +32,8 @@ enum Command {
     Solve(solve::Solve),
     /// Show how a plan or a horizon file is read
     Inspect(inspect::Inspect),
+    /// Run random nights on a simulated rig, and check that it keeps its rules
+    Simulate(simulate::Simulate),
     /// Work with the night journal
     #[command(subcommand)]
     Journal(journal::Journal),
@@ -43,6 +46,7 @@ impl Cli {
             Command::Analyze(analyze) => analyze.run(),
             Command::Solve(solve) => solve.run(),
             Command::Inspect(inspect) => inspect.run(),
+            Command::Simulate(simulate) => simulate.run(),
             Command::Journal(journal) => journal.run(),
         }
     }

@@ -183,17 +183,12 @@ impl Rig {
 
     async fn start_for_owner(self: Arc<Self>, action: &Action, reason: Option<&PlainText>) -> Reply {
         let halts = self.ledger.lock().halts;
-        // A tap that is going to be refused is no reason to call off a rescue.
-        if self.check_beside_run(&self.ledger.lock(), &Actor::Owner, action).is_ok()
-            || *action == Action::Park
-        {
-            match action.is_manual_control() {
-                true => self.note_manual_control(),
-                false => self.call_off_for_owner(&self.ledger.lock()),
-            }
-        }
+        // Guardian's look at the sky must not make the camera busy.
+        let is_a_look = |errand: &Errand| errand.actor == Actor::Guardian && errand.remedy.is_none();
+        self.call_off(&self.ledger.lock(), is_a_look, "the owner took over");
         match action {
             Action::Park => {
+                self.note_manual_control();
                 self.make_way_for_park();
                 self.keeper.settled().await;
             }
@@ -206,6 +201,10 @@ impl Rig {
         };
         match reserved {
             Ok(Some(ticket)) => {
+                match action.is_manual_control() {
+                    true => self.note_manual_control(),
+                    false => self.call_off_for_owner(&self.ledger.lock()),
+                }
                 // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
                 let receipt =
                     self.record_for_owner(&format!("The owner began to {}.", action.wish()), reason, None);

@@ -89,7 +89,7 @@ impl Action {
 
     /// A run does it so often that its start is not worth a line in the journal.
     pub fn is_routine(&self) -> bool {
-        self.moves_optics() || matches!(self, Self::Autofocus | Self::Dither(_))
+        self.moves_optics() || *self == Self::Autofocus
     }
 
     pub fn ends_guiding(&self) -> bool {

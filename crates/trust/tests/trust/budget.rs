@@ -48,7 +48,7 @@ fn a_restored_budget_keeps_its_deadlines_and_a_clock_behind_cannot_stretch_them(
 #[test]
 fn a_request_is_overdue_at_exactly_ten_minutes_unless_an_approval_has_claimed_it() {
     let mut requests = Requests::default();
-    requests.file("a".into(), (), at(MINUTE));
+    requests.file("a".into(), (), at(MINUTE), trust::REQUEST_LIFE);
     assert!(!requests.waiting().unwrap().is_overdue(at(MINUTE * 11 - INSTANT)));
     assert!(requests.waiting().unwrap().is_overdue(at(MINUTE * 11)));
     requests.waiting_mut().unwrap().claim();
@@ -58,7 +58,7 @@ fn a_request_is_overdue_at_exactly_ten_minutes_unless_an_approval_has_claimed_it
 #[test]
 fn the_first_outcome_of_a_request_stands() {
     let mut requests = Requests::default();
-    requests.file("a".into(), (), at(MINUTE));
+    requests.file("a".into(), (), at(MINUTE), trust::REQUEST_LIFE);
     assert!(requests.settle(Outcome::Expired).is_some());
     assert!(requests.settle(Outcome::Approved).is_none());
     assert_eq!(requests.find("a").unwrap().outcome(), Some(&Outcome::Expired));
