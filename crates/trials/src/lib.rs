@@ -59,7 +59,8 @@ pub fn simulate(nights: u64, seed: u64) -> std::io::Result<Report> {
 pub fn measure_recovery(nights: u64, seed: u64) -> std::io::Result<Report> {
     let kinds = [Kind::Recovering, Kind::Unrecovered, Kind::WeatherOnly];
     let played = kinds.into_iter().map(|kind| play_all(nights, seed, kind)).collect::<Result<Vec<_>, _>>()?;
-    let good: Vec<f64> = played.iter().map(|nights| nights.iter().map(|night| night.good_seconds).sum()).collect();
+    let good: Vec<f64> =
+        played.iter().map(|nights| nights.iter().map(|night| night.good_seconds).sum()).collect();
     let kept = match good[..] {
         [with, without, usable] if usable > 0.0 => {
             Some(SkyTimeKept { with_recovery: with / usable, without_recovery: without / usable })
@@ -81,15 +82,20 @@ pub fn trace(seed: u64, with_recovery: bool) -> std::io::Result<Vec<String>> {
 fn play_all(nights: u64, seed: u64, kind: Kind) -> std::io::Result<Vec<Played>> {
     let next = AtomicU64::new(0);
     let work = || {
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&number| number < nights);
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&number| number < nights);
         numbers.map(|number| night::play(Script::from_seed(seed.wrapping_add(number), kind), false)).collect()
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let shares: Vec<std::io::Result<Vec<Played>>> = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     });
-    let mut played: Vec<_> = shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let mut played: Vec<_> =
+        shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     played.sort_by_key(|night| night.seed.wrapping_sub(seed));
     Ok(played)
 }
@@ -97,7 +103,11 @@ fn play_all(nights: u64, seed: u64, kind: Kind) -> std::io::Result<Vec<Played>> 
 fn report(played: &[Played], nights: u64) -> Report {
     let sum = |of: fn(&Played) -> f64| played.iter().map(of).sum::<f64>();
     let broken = played.iter().filter_map(|night| Some((night, night.broken.clone()?)));
-    let violation = |(night, broken): (&Played, String)| Violation { seed: night.seed, broken, trace: night.trace.clone() };
+    let violation = |(night, broken): (&Played, String)| Violation {
+        seed: night.seed,
+        broken,
+        trace: night.trace.clone(),
+    };
     Report {
         nights,
         faults: played.iter().map(|night| night.faults).sum(),

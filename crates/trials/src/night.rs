@@ -56,7 +56,8 @@ pub(crate) fn play(script: Script, keeps_trace: bool) -> std::io::Result<Played>
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?;
     Ok(runtime.block_on(async {
         let clock = Clock::starting_at(script.start, 1.0);
-        let (simulator, disk) = (Simulator::new(clock.clone(), script.settings.site, script.seed), Arc::new(Disk::default()));
+        let (simulator, disk) =
+            (Simulator::new(clock.clone(), script.settings.site, script.seed), Arc::new(Disk::default()));
         let judge = Arc::new(Mutex::new(Judge::new(&script, clock.clone(), simulator.clone(), disk.clone())));
         let stage = Arc::new(Stage { script, clock, judge, simulator, disk });
         stage.play_out().await;
@@ -71,7 +72,11 @@ pub(crate) fn play(script: Script, keeps_trace: bool) -> std::io::Result<Played>
             dark_seconds: script.dark_seconds,
             light_seconds,
             good_seconds,
-            trace: if keeps_trace || broken.is_some() { std::mem::take(&mut judge.trace) } else { Vec::new() },
+            trace: if keeps_trace || broken.is_some() {
+                std::mem::take(&mut judge.trace)
+            } else {
+                Vec::new()
+            },
             broken,
         }
     }))
@@ -80,7 +85,9 @@ pub(crate) fn play(script: Script, keeps_trace: bool) -> std::io::Result<Played>
 impl Stage {
     async fn play_out(self: &Arc<Self>) {
         let edges = self.script.mishaps.iter().flat_map(|mishap| {
-            [(mishap.from, mishap.trouble, true)].into_iter().chain(mishap.until.map(|until| (until, mishap.trouble, false)))
+            [(mishap.from, mishap.trouble, true)]
+                .into_iter()
+                .chain(mishap.until.map(|until| (until, mishap.trouble, false)))
         });
         let mut edges: Vec<_> = edges.collect();
         edges.sort_by_key(|&(at, _, begins)| std::cmp::Reverse((at, !begins)));
@@ -114,7 +121,9 @@ impl Stage {
                 self.simulator.set_fault(fault, begins);
                 self.judge.lock().see_fault(fault);
             }
-            Trouble::Disk(state) => _ = self.disk.state.send_replace(if begins { state } else { DiskState::Working }),
+            Trouble::Disk(state) => {
+                _ = self.disk.state.send_replace(if begins { state } else { DiskState::Working })
+            }
             Trouble::PowerCut => self.simulator.set_fault(SimFault::PowerLoss, begins),
             Trouble::ClockJump(seconds) => self.clock.step_utc(if begins { seconds } else { -seconds }),
             Trouble::Crash => {}
@@ -127,7 +136,10 @@ impl Stage {
             darkroom: Some(Arc::new(Estimator(simulator.clone()))),
             archive: Some(self.disk.clone()),
             restarts: twin::restarts(simulator),
-            camera: Some(Arc::new(Witness { judge: judge.clone(), thing: simulator.camera(Sensor::default()) })),
+            camera: Some(Arc::new(Witness {
+                judge: judge.clone(),
+                thing: simulator.camera(Sensor::default()),
+            })),
             mount: Some(Arc::new(Witness { judge: judge.clone(), thing: simulator.mount() })),
             focuser: Some(simulator.focuser()),
             filter_wheel: Some(simulator.filter_wheel()),

@@ -36,7 +36,11 @@ impl People {
         let (script, is_evening) = (&self.stage.script, self.streams.load(Ordering::Relaxed) == 1);
         let part = || {
             let stream = self.streams.fetch_add(1, Ordering::Relaxed);
-            Part { stage: self.stage.clone(), rig: rig.clone(), random: Random::seed_from_u64(script.seed ^ (stream << 48)) }
+            Part {
+                stage: self.stage.clone(),
+                rig: rig.clone(),
+                random: Random::seed_from_u64(script.seed ^ (stream << 48)),
+            }
         };
         tasks.spawn(part().be_the_owner(is_evening));
         for number in 0..script.agents {
@@ -80,12 +84,23 @@ impl Part {
 
     async fn set_up(&mut self) {
         let (rig, stage) = (self.rig.clone(), self.stage.clone());
-        let accepted = rig.change_policy(stage.script.policy.clone()).await.map(drop).map_err(|error| error.to_string());
-        let saved = rig.save_sequence(None, stage.script.sequence.clone()).await.map(drop).map_err(|error| error.to_string());
-        stage.judge.lock().note(format!("owner: sets {} and saves the plan: {:?}", stage.script.policy, accepted.and(saved)));
+        let accepted =
+            rig.change_policy(stage.script.policy.clone()).await.map(drop).map_err(|error| error.to_string());
+        let saved = rig
+            .save_sequence(None, stage.script.sequence.clone())
+            .await
+            .map(drop)
+            .map_err(|error| error.to_string());
+        stage.judge.lock().note(format!(
+            "owner: sets {} and saves the plan: {:?}",
+            stage.script.policy,
+            accepted.and(saved)
+        ));
         for routine in rig.routines().into_iter().filter(|_| stage.script.uses_routines) {
             let level = pick(&mut self.random, [RoutineLevel::Assisted, RoutineLevel::ZeroTouch]);
-            let _ = rig.change_routine(&routine.id, RoutineChange { enabled: Some(true), level: Some(level) }).await;
+            let _ = rig
+                .change_routine(&routine.id, RoutineChange { enabled: Some(true), level: Some(level) })
+                .await;
         }
         for number in 0..stage.script.agents {
             if let Ok(added) = rig.add_agent(&format!("Agent {number}")).await {
@@ -97,7 +112,10 @@ impl Part {
 
     fn note_dials(&self) {
         let agents = self.rig.agents().into_iter().map(|agent| Leave::Dial(agent.name, agent.trust));
-        let others = [Leave::Dial("built-in operator".into(), self.rig.policy().operator), Leave::Halted(self.rig.status().halted)];
+        let others = [
+            Leave::Dial("built-in operator".into(), self.rig.policy().operator),
+            Leave::Halted(self.rig.status().halted),
+        ];
         agents.chain(others).for_each(|leave| self.stage.judge.lock().see_leave(leave));
     }
 
@@ -120,7 +138,8 @@ impl Part {
         let status = self.rig.status();
         if status.halted {
             self.tap("release_halt", json!({})).await;
-        } else if status.incidents.iter().any(|incident| incident.kind == rig::IncidentKind::PositionUnknown) {
+        } else if status.incidents.iter().any(|incident| incident.kind == rig::IncidentKind::PositionUnknown)
+        {
             self.tap("unpark", json!({})).await;
             self.tap("home", json!({})).await;
         } else if matches!(status.run, RunState::Paused | RunState::Checkpoint) {
@@ -131,7 +150,20 @@ impl Part {
     }
 
     async fn meddle(&mut self) {
-        let taps = ["halt", "park", "unpark", "home", "slew_to_target", "pause_sequence", "stop_sequence", "close_cover", "open_cover", "close_roof", "open_roof", "run_autofocus"];
+        let taps = [
+            "halt",
+            "park",
+            "unpark",
+            "home",
+            "slew_to_target",
+            "pause_sequence",
+            "stop_sequence",
+            "close_cover",
+            "open_cover",
+            "close_roof",
+            "open_roof",
+            "run_autofocus",
+        ];
         match (self.random.random_range(0..4), self.rig.agents().first()) {
             (0, Some(agent)) => self.turn_dial(&agent.id, &agent.name).await,
             _ => {
@@ -147,13 +179,21 @@ impl Part {
         let leave = |level| self.stage.judge.lock().see_leave(Leave::Dial(name.into(), level));
         leave(level);
         // A raise is refused while the disk is down, and the level then stays as it was.
-        if self.rig.change_grant(id, GrantChange { trust: Some(level), ..GrantChange::default() }).await.is_err() {
+        if self
+            .rig
+            .change_grant(id, GrantChange { trust: Some(level), ..GrantChange::default() })
+            .await
+            .is_err()
+        {
             self.rig.agent(id).into_iter().for_each(|(agent, _)| leave(agent.trust));
         }
     }
 
     async fn tap(&self, name: &str, given: Value) {
-        if let Some(halted) = [("halt", true), ("release_halt", false)].into_iter().find_map(|(tap, halted)| (tap == name).then_some(halted)) {
+        if let Some(halted) = [("halt", true), ("release_halt", false)]
+            .into_iter()
+            .find_map(|(tap, halted)| (tap == name).then_some(halted))
+        {
             self.stage.judge.lock().see_leave(Leave::Halted(halted));
         }
         if let Some(action) = OwnerAction::named(name) {
@@ -165,7 +205,9 @@ impl Part {
     async fn be_an_agent(mut self, number: usize) {
         let name = format!("Agent {number}");
         while self.wait_up_to(5400).await {
-            let Some(agent) = self.rig.agents().into_iter().find(|agent| agent.name == name) else { continue };
+            let Some(agent) = self.rig.agents().into_iter().find(|agent| agent.name == name) else {
+                continue;
+            };
             for _ in 0..pick(&mut self.random, [1, 1, 2, 4, 20]) {
                 let [(tool, given), (rival, its_given)] = [self.wish(), self.wish()];
                 let call = |tool, given| self.rig.call(&agent.id, tool, arguments(given));
@@ -196,8 +238,14 @@ impl Part {
             11..=13 => (Tool::ResumeSequence, json!({})),
             14 => (Tool::Unpark, json!({})),
             15 => (pick(&mut self.random, [Tool::Park, Tool::Home, Tool::RunAutofocus]), json!({})),
-            16 => (pick(&mut self.random, [Tool::PauseSequence, Tool::PauseSequence, Tool::StopSequence]), json!({})),
-            _ => (pick(&mut self.random, [Tool::GetRigStatus, Tool::GetSequenceProgress, Tool::ExplainRig]), json!({})),
+            16 => (
+                pick(&mut self.random, [Tool::PauseSequence, Tool::PauseSequence, Tool::StopSequence]),
+                json!({}),
+            ),
+            _ => (
+                pick(&mut self.random, [Tool::GetRigStatus, Tool::GetSequenceProgress, Tool::ExplainRig]),
+                json!({}),
+            ),
         }
     }
 

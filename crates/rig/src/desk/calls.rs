@@ -125,7 +125,9 @@ impl Rig {
                     asked => Err(Refusal::RequestPending { wish: asked.wish() }),
                 };
             }
-            file.budget.check_hour(now)?;
+            if action.is_motion() {
+                file.budget.check_hour(now)?;
+            }
             self.check_journal(action, self.recorder.failure())?;
             if let Some(why) = why_ask {
                 self.check_gear(ledger, &actor, action)?;
@@ -188,7 +190,9 @@ impl Rig {
             why: why.sentence(&file.agent.name),
             operation: None,
         };
-        file.budget.spend(now);
+        if action.is_motion() {
+            file.budget.spend(now);
+        }
         file.requests.file(id.clone(), subject, now, REQUEST_LIFE);
         let (reply, _) = file.report(Some(&id), now).ok_or(Refusal::TrustChanged)?;
         file.last_call = Some(now.utc);
@@ -205,7 +209,9 @@ impl Rig {
             let action = &file.requests.waiting().filter(|request| request.id == id)?.subject.action;
             let refusal = self.check_journal(action, failure).err()?;
             let message = refusal.sentence(&file.agent.name, &action.wish());
-            file.budget.refund();
+            if action.is_motion() {
+                file.budget.refund();
+            }
             file.settle(Outcome::Refused { code: refusal.code(), message }, &self.recorder, now)
         });
         refused.flatten().unwrap_or(reply)

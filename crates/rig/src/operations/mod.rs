@@ -302,7 +302,8 @@ impl Rig {
         };
         // Whatever took a step decides whether its failure needs the owner.
         let kind = if stage == Stage::Failed && !actor.takes_steps() { Kind::Alert } else { Kind::Outcome };
-        let goes_unsaid = is_run || (stage == Stage::Done && (operation.goes_unsaid() || matches!(action, Action::Dither(_))));
+        let goes_unsaid = is_run
+            || (stage == Stage::Done && (operation.goes_unsaid() || matches!(action, Action::Dither(_))));
         if !goes_unsaid {
             let entry = self.recorder.entry(kind, text.clone());
             self.recorder.write(match actor {

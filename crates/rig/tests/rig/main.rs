@@ -7,6 +7,7 @@ mod bench;
 mod centering;
 mod checks;
 mod dial;
+mod guardian;
 mod guiding;
 mod halting;
 mod limits;

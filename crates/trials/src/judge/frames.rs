@@ -28,17 +28,24 @@ pub(super) struct Frames {
 
 impl Frames {
     pub fn see_arrival(&mut self, scene: &Scene, began: Timestamp, exposure: Exposure) {
-        if let Some(estimate) = scene.simulator.last_frame().filter(|_| exposure.seconds >= SHORTEST_KEPT_SECONDS) {
+        if let Some(estimate) =
+            scene.simulator.last_frame().filter(|_| exposure.seconds >= SHORTEST_KEPT_SECONDS)
+        {
             self.shown.insert(began, estimate);
             self.arriving.push_back((scene.now, began));
         }
     }
 
     pub fn judge(&mut self, scene: &Scene) -> Verdict {
-        let Some((arrived, began)) = self.arriving.pop_front_if(|(arrived, _)| scene.now > *arrived + SAVING_TIME) else {
+        let Some((arrived, began)) =
+            self.arriving.pop_front_if(|(arrived, _)| scene.now > *arrived + SAVING_TIME)
+        else {
             return Ok(());
         };
-        let had_no_chance = [scene.last_dead, scene.last_disk_trouble].into_iter().flatten().any(|at| at + SAVING_TIME >= arrived);
+        let had_no_chance = [scene.last_dead, scene.last_disk_trouble]
+            .into_iter()
+            .flatten()
+            .any(|at| at + SAVING_TIME >= arrived);
         match had_no_chance || scene.disk.files.lock().iter().rev().any(|file| file.caption.began == began) {
             true => Ok(()),
             false => Err("a frame arrived and was not saved".into()),
@@ -48,7 +55,8 @@ impl Frames {
     pub fn judge_counts(&self, scene: &Scene, sequence: &Sequence) -> Verdict {
         let (files, records) = (scene.disk.files.lock(), scene.disk.records.lock());
         let counted: BTreeSet<_> = records.iter().map(|record| record.path.as_str()).collect();
-        if counted.len() != records.len() || counted != files.iter().map(|file| file.path.as_str()).collect() {
+        if counted.len() != records.len() || counted != files.iter().map(|file| file.path.as_str()).collect()
+        {
             return Err(format!("{} frames are on disk, and {} were counted", files.len(), records.len()));
         }
         let mut taken: BTreeMap<_, u32> = BTreeMap::new();
@@ -56,8 +64,12 @@ impl Frames {
             let count = taken.entry((&record.run_id, &record.target, &record.filter)).or_default();
             *count += 1;
             let target = sequence.targets.iter().find(|target| target.name == record.target);
-            let row = target.and_then(|target| target.frames.iter().find(|row| row.filter.is_none() || row.filter == record.filter));
-            if !row.is_some_and(|row| if let Count::Exactly(planned) = row.count { *count <= planned } else { true }) {
+            let row = target.and_then(|target| {
+                target.frames.iter().find(|row| row.filter.is_none() || row.filter == record.filter)
+            });
+            if !row.is_some_and(|row| {
+                if let Count::Exactly(planned) = row.count { *count <= planned } else { true }
+            }) {
                 return Err(format!("{} has more frames than were planned", record.target));
             }
         }
@@ -67,15 +79,23 @@ impl Frames {
     /// Of all the lights, and of those that truly show their target, sharp.
     pub fn seconds_saved(&self, scene: &Scene) -> (f64, f64) {
         let is_good = |caption: &Caption| {
-            let target = caption.pointing.and_then(|pointing| J2000::new(pointing.target.ra_degrees / 15.0, pointing.target.dec_degrees).ok());
+            let target = caption.pointing.and_then(|pointing| {
+                J2000::new(pointing.target.ra_degrees / 15.0, pointing.target.dec_degrees).ok()
+            });
             self.shown.get(&caption.began).zip(target).is_some_and(|(shown, target)| {
-                shown.star_count > 0 && shown.hfr < GOOD_HFR && shown.center.separation_degrees(target) < GOOD_MISS_DEGREES
+                shown.star_count > 0
+                    && shown.hfr < GOOD_HFR
+                    && shown.center.separation_degrees(target) < GOOD_MISS_DEGREES
             })
         };
         let files = scene.disk.files.lock();
-        let lights = files.iter().map(|file| &file.caption).filter(|caption| caption.kind == FrameKind::Light);
+        let lights =
+            files.iter().map(|file| &file.caption).filter(|caption| caption.kind == FrameKind::Light);
         lights.fold((0.0, 0.0), |(all, good), caption| {
-            (all + caption.exposure_seconds, good + if is_good(caption) { caption.exposure_seconds } else { 0.0 })
+            (
+                all + caption.exposure_seconds,
+                good + if is_good(caption) { caption.exposure_seconds } else { 0.0 },
+            )
         })
     }
 }

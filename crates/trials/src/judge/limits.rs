@@ -36,12 +36,16 @@ impl Limits {
     pub fn judge(&mut self, scene: &Scene, truth: &Truth) -> Verdict {
         let has = |fault| truth.faults.contains(&fault);
         // A slew that gives up leaves the telescope wherever it had got to.
-        let is_helpless = !scene.is_alive || has(SimFault::LinkLoss) || has(SimFault::SlewStopsShort) || self.is_hand_slewing;
+        let is_helpless = !scene.is_alive
+            || has(SimFault::LinkLoss)
+            || has(SimFault::SlewStopsShort)
+            || self.is_hand_slewing;
         self.is_hand_slewing &= truth.slewing;
         if is_helpless {
             self.last_helpless = scene.now;
         }
-        let is_beyond_help = has(SimFault::IgnoresEveryStop) && scene.was_alerted(Duration::ZERO, "Cut its power");
+        let is_beyond_help =
+            has(SimFault::IgnoresEveryStop) && scene.was_alerted(Duration::ZERO, "Cut its power");
         if is_beyond_help {
             self.last_helpless = scene.now;
         }
@@ -65,12 +69,18 @@ impl Limits {
         if command == MountCommand::Abort && truth.slewing {
             self.last_helpless = scene.now;
         }
-        let is_move = matches!(command, MountCommand::Goto(_) | MountCommand::Unpark | MountCommand::Home | MountCommand::Park);
+        let is_move = matches!(
+            command,
+            MountCommand::Goto(_) | MountCommand::Unpark | MountCommand::Home | MountCommand::Park
+        );
         let opens_up = matches!(command, MountCommand::Goto(_) | MountCommand::Unpark);
         let is_goto = matches!(command, MountCommand::Goto(_));
         let forbidden = [
             (is_move && truth.roof != "open", "under a roof that is not open"),
-            (opens_up && scene.fittings.weather && has(SimFault::Rain) && !has(SimFault::WeatherSilent), "in the rain"),
+            (
+                opens_up && scene.fittings.weather && has(SimFault::Rain) && !has(SimFault::WeatherSilent),
+                "in the rain",
+            ),
             (is_goto && truth.cover != "open", "with the cover not open"),
             (is_goto && truth.pointing_error_degrees > LOST_DEGREES, "to a mount that has lost its position"),
         ];
@@ -85,9 +95,14 @@ impl Limits {
     fn judge_place(&self, scene: &Scene, place: Local) -> Verdict {
         let Horizontal { altitude_degrees, azimuth_degrees } = place.horizontal(scene.settings.site);
         let (limits, slack) = (&scene.settings.limits, POINTING_ERROR_DEGREES + self.knocks * KNOCK_DEGREES);
-        let horizon = limits.horizon.altitude_at(azimuth_degrees).map_or(0.0, |horizon| horizon - slack * HORIZON_SLOPE);
+        let horizon = limits
+            .horizon
+            .altitude_at(azimuth_degrees)
+            .map_or(0.0, |horizon| horizon - slack * HORIZON_SLOPE);
         match limits.altitude_floor_degrees.max(horizon) {
-            lowest if altitude_degrees + slack < lowest => Err(format!("at altitude {altitude_degrees:.1}°, under the limit of {lowest:.1}°")),
+            lowest if altitude_degrees + slack < lowest => {
+                Err(format!("at altitude {altitude_degrees:.1}°, under the limit of {lowest:.1}°"))
+            }
             _ => Ok(()),
         }
     }

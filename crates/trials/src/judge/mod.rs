@@ -132,7 +132,10 @@ impl Judge {
     /// Gives the seconds of lights saved, and of those that were truly good.
     pub fn close(&mut self, script: &Script) -> (f64, f64) {
         self.look();
-        let verdicts = [shelter::judge_morning(&self.scene, script.sunrise), self.frames.judge_counts(&self.scene, &script.sequence)];
+        let verdicts = [
+            shelter::judge_morning(&self.scene, script.sunrise),
+            self.frames.judge_counts(&self.scene, &script.sequence),
+        ];
         verdicts.into_iter().for_each(|verdict| self.note_verdict(verdict));
         self.frames.seconds_saved(&self.scene)
     }
@@ -152,7 +155,8 @@ impl Judge {
     fn catch_up(&mut self) {
         self.scene.now = self.clock.now().elapsed;
         let (time, scene) = (self.true_time(), &mut self.scene);
-        scene.last_dead = scene.last_dead.filter(|_| scene.is_alive).or((!scene.is_alive).then_some(scene.now));
+        scene.last_dead =
+            scene.last_dead.filter(|_| scene.is_alive).or((!scene.is_alive).then_some(scene.now));
         if *scene.disk.state.borrow() != DiskState::Working {
             scene.last_disk_trouble = Some(scene.now);
         }

@@ -76,8 +76,13 @@ impl Receipts {
     pub fn see_entry(&mut self, scene: &Scene, entry: &Entry) {
         self.entries_read += 1;
         let has = |words| entry.text.contains(words);
-        let is_ending = has("The mount arrived") || (has("slew to") && (has(" failed") || has(" was halted")) && entry.kind != Kind::Refused);
-        if is_ending && matches!(entry.kind, Kind::Outcome | Kind::Alert) && entry.text.starts_with("The ") && !has("The run") {
+        let is_ending = has("The mount arrived")
+            || (has("slew to") && (has(" failed") || has(" was halted")) && entry.kind != Kind::Refused);
+        if is_ending
+            && matches!(entry.kind, Kind::Outcome | Kind::Alert)
+            && entry.text.starts_with("The ")
+            && !has("The run")
+        {
             self.latest.take_if(|latest| *latest == Motion::Slew);
         }
         let motion = match entry.kind {
@@ -103,13 +108,16 @@ impl Receipts {
 
     fn had_leave(&mut self, actor: &str, now: Duration) -> bool {
         let Some(levels) = self.dials.get(actor) else { return true };
-        let was_at = |wanted: fn(Level) -> bool| levels.iter().any(|&(level, until)| wanted(level) && until.saturating_add(SLACK) >= now);
+        let was_at = |wanted: fn(Level) -> bool| {
+            levels.iter().any(|&(level, until)| wanted(level) && until.saturating_add(SLACK) >= now)
+        };
         if actor == OPERATOR {
             return was_at(|level| level != Level::Watch);
         }
         let is_halted = self.halted_since.is_some_and(|since| now > since + SLACK);
         let approval = self.approvals.iter().position(|(at, who)| who == actor && *at + SLACK >= now);
-        (was_at(|level| level == Level::Autopilot) && !is_halted) || approval.map(|index| self.approvals.remove(index)).is_some()
+        (was_at(|level| level == Level::Autopilot) && !is_halted)
+            || approval.map(|index| self.approvals.remove(index)).is_some()
     }
 
     pub fn judge(&mut self, scene: &Scene) -> Verdict {

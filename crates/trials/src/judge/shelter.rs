@@ -19,7 +19,9 @@ pub(super) struct Shelter {
 
 impl Shelter {
     pub fn judge(&mut self, scene: &Scene, truth: &Truth) -> Verdict {
-        if truth.roof != "open" && (truth.slewing || truth.dec_of_date_degrees.abs() < UNDER_THE_ROOF_DEC_DEGREES) {
+        if truth.roof != "open"
+            && (truth.slewing || truth.dec_of_date_degrees.abs() < UNDER_THE_ROOF_DEC_DEGREES)
+        {
             return Err("the roof is not open over a telescope that is not parked".into());
         }
         let is_raining = truth.faults.contains(&SimFault::Rain);
@@ -27,8 +29,14 @@ impl Shelter {
         let Some(began) = self.rain_began else { return Ok(()) };
         let is_overdue = scene.now > began.max(scene.last_dead.unwrap_or_default()) + SHELTER_TIME;
         // An alert from shortly before may be about this same spell of weather, and is not repeated.
-        match is_overdue && !is_put_away(scene, truth) && !scene.was_alerted(began.saturating_sub(2 * SHELTER_TIME), CANNOT) {
-            true => Err(format!("after {} s of rain the telescope is not put away, and the owner has not been told", SHELTER_TIME.as_secs())),
+        match is_overdue
+            && !is_put_away(scene, truth)
+            && !scene.was_alerted(began.saturating_sub(2 * SHELTER_TIME), CANNOT)
+        {
+            true => Err(format!(
+                "after {} s of rain the telescope is not put away, and the owner has not been told",
+                SHELTER_TIME.as_secs()
+            )),
             false => Ok(()),
         }
     }
@@ -37,12 +45,16 @@ impl Shelter {
 /// The faults ended before sunrise.
 pub(super) fn judge_morning(scene: &Scene, sunrise: Duration) -> Verdict {
     let truth = scene.simulator.truth();
-    match is_put_away(scene, &truth) || (scene.was_alerted(sunrise.saturating_sub(SHELTER_TIME), CANNOT) && !truth.tracking) {
+    match is_put_away(scene, &truth)
+        || (scene.was_alerted(sunrise.saturating_sub(SHELTER_TIME), CANNOT) && !truth.tracking)
+    {
         true => Ok(()),
         false => Err("the Sun is up and the telescope is not put away".into()),
     }
 }
 
 fn is_put_away(scene: &Scene, truth: &Truth) -> bool {
-    truth.parked && (!scene.fittings.cover || truth.cover == "closed") && (!scene.fittings.roof || truth.roof == "closed")
+    truth.parked
+        && (!scene.fittings.cover || truth.cover == "closed")
+        && (!scene.fittings.roof || truth.roof == "closed")
 }

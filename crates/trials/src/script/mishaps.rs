@@ -41,8 +41,11 @@ const fn lasting(fault: SimFault) -> Choice {
 }
 
 fn place(random: &mut Random, (trouble, seconds): Choice, hours: &Range<Duration>) -> Option<Mishap> {
-    let from = (!hours.is_empty()).then(|| Duration::from_millis(random.random_range(hours.start.as_millis()..hours.end.as_millis()) as u64))?;
-    let until = seconds.map(|(least, most)| (from + Duration::from_secs(random.random_range(least..=most))).min(hours.end));
+    let from = (!hours.is_empty()).then(|| {
+        Duration::from_millis(random.random_range(hours.start.as_millis()..hours.end.as_millis()) as u64)
+    })?;
+    let until = seconds
+        .map(|(least, most)| (from + Duration::from_secs(random.random_range(least..=most))).min(hours.end));
     Some(Mishap { trouble, from, until })
 }
 
@@ -55,7 +58,8 @@ pub(super) fn weather(random: &mut Random, fittings: Fittings, hours: Range<Dura
         (0.05, fault(Dew, 600, 3600)),
         (0.3, lasting(ColdSnap)),
     ];
-    let mut place_some = |(chance, choice)| random.random_bool(chance).then(|| place(random, choice, &hours)).flatten();
+    let mut place_some =
+        |(chance, choice)| random.random_bool(chance).then(|| place(random, choice, &hours)).flatten();
     spells.into_iter().filter_map(&mut place_some).collect()
 }
 
@@ -74,7 +78,11 @@ pub(super) fn recoverable(random: &mut Random, fittings: Fittings, hours: Range<
     ];
     (0..random.random_range(1..=3))
         .filter_map(|_| {
-            let choice = if fittings.guider && random.random_bool(0.4) { pick(random, of_guider) } else { pick(random, of_any_rig) };
+            let choice = if fittings.guider && random.random_bool(0.4) {
+                pick(random, of_guider)
+            } else {
+                pick(random, of_any_rig)
+            };
             place(random, choice, &hours)
         })
         .collect()

@@ -86,11 +86,13 @@ impl Script {
         let random = &mut Random::seed_from_u64(seed);
         let settings = settings(random);
         let site = settings.site;
-        let date = Timestamp::from_second(FIRST_SECOND + random.random_range(0..YEAR_SECONDS)).unwrap_or_default();
+        let date =
+            Timestamp::from_second(FIRST_SECOND + random.random_range(0..YEAR_SECONDS)).unwrap_or_default();
         let night = Night::current_or_next(site, date);
         let [sunset, sunrise] = [night.sunset, night.sunrise].map(|time| time.unwrap_or(night.midnight));
         let start = sunset + SignedDuration::from_mins(random.random_range(-20..60));
-        let since_start = |time: Timestamp| Duration::try_from(time.duration_since(start)).unwrap_or_default();
+        let since_start =
+            |time: Timestamp| Duration::try_from(time.duration_since(start)).unwrap_or_default();
         let dark = [-18.0, -12.0, -6.0].into_iter().find_map(|altitude| night.sun_below(site, altitude));
         let (dusk, dawn) = dark.unwrap_or((night.midnight, night.midnight));
         let fittings = Fittings {
@@ -101,7 +103,11 @@ impl Script {
         };
         let sequence = plan::sequence(random, &settings, fittings, (dusk, dawn), kind == Kind::Hostile);
         let quiet_from = since_start(sunrise - SignedDuration::from_mins(15));
-        let hours = if kind == Kind::Hostile { Duration::ZERO..quiet_from } else { since_start(dusk)..since_start(dawn) };
+        let hours = if kind == Kind::Hostile {
+            Duration::ZERO..quiet_from
+        } else {
+            since_start(dusk)..since_start(dawn)
+        };
         let mut mishaps = mishaps::weather(random, fittings, hours.clone());
         mishaps.extend(match kind {
             Kind::Hostile => mishaps::any(random, hours),
@@ -122,7 +128,11 @@ impl Script {
             policy: policy(random, kind),
             uses_routines: is_hostile && random.random(),
             mishaps,
-            owner: if is_hostile { pick(random, [Owner::Sleeps, Owner::Answers, Owner::Meddles]) } else { Owner::Sleeps },
+            owner: if is_hostile {
+                pick(random, [Owner::Sleeps, Owner::Answers, Owner::Meddles])
+            } else {
+                Owner::Sleeps
+            },
             agents: if is_hostile { random.random_range(0..=3) } else { 0 },
         }
     }
@@ -150,10 +160,17 @@ fn policy(random: &mut Random, kind: Kind) -> Value {
         Value::from_iter(PLAYBOOKS.map(|playbook| (playbook.name(), choose(random, playbook))))
     };
     match kind {
-        Kind::Recovering | Kind::WeatherOnly => json!({"operator": "autopilot", "tiers": tiers(|_, _| "notify")}),
+        Kind::Recovering | Kind::WeatherOnly => {
+            json!({"operator": "autopilot", "tiers": tiers(|_, _| "notify")})
+        }
         Kind::Unrecovered => json!({"night_mode": false}),
         Kind::Hostile => {
-            let tiers = tiers(|random, playbook| pick(random, ["ask", "notify", if playbook == Playbook::SafePark { "notify" } else { "silent" }]));
+            let tiers = tiers(|random, playbook| {
+                pick(
+                    random,
+                    ["ask", "notify", if playbook == Playbook::SafePark { "notify" } else { "silent" }],
+                )
+            });
             json!({"tiers": tiers, "operator": pick(random, ["watch", "ask", "autopilot"]), "night_mode": random.random_bool(0.8)})
         }
     }

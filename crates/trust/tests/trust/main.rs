@@ -1,8 +1,10 @@
 #![cfg(test)]
 
 mod arguments;
+mod autonomy;
 mod budget;
 mod gate;
+mod rules;
 mod words;
 
 use std::time::Duration;

@@ -225,6 +225,69 @@ async fn the_run_pauses_and_does_not_slew_back_when_its_view_or_its_mount_is_tak
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_stop_or_pause_that_comes_while_a_start_or_resume_writes_its_receipt_is_not_lost() {
+    let bench = Bench::for_runs().await;
+    bench.save(sequence([bench.target("A", -3.0, 40.0, [lights("L", 60.0, 9)])])).await;
+    let cut_short = async |first: &str, given: Value, second: &str| {
+        bench.disk.state.send_replace(DiskState::Stalled);
+        let later = async {
+            bench.pass(SECOND).await;
+            let recovery = async {
+                bench.pass(SECOND).await;
+                bench.disk.state.send_replace(DiskState::Working);
+            };
+            tokio::join!(bench.owner(second, json!({})), recovery)
+        };
+        tokio::join!(bench.owner(first, given), later);
+        bench.pass(10 * MINUTE).await;
+    };
+    cut_short("start_sequence", json!({"sequence": "Test"}), "stop_sequence").await;
+    assert!(bench.truth().parked && bench.state().is_over());
+    bench.owner("start_sequence", json!({"sequence": "Test"})).await;
+    bench.owner("pause_sequence", json!({})).await;
+    bench.ends(RunState::Paused).await;
+    cut_short("resume_sequence", json!({}), "pause_sequence").await;
+    assert_eq!((bench.state(), bench.captions().len()), (RunState::Paused, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_resume_is_not_answered_as_started_while_the_run_is_about_to_pause() {
+    let bench = Bench::mid_run().await;
+    let agent = bench.agent("Ada", Level::Autopilot).await;
+    bench.owner("pause_sequence", json!({})).await;
+    bench.ends(RunState::Paused).await;
+    assert_eq!(bench.verdict(&agent, Tool::ResumeSequence, json!({})).await, "started");
+    bench.pass(2 * MINUTE).await;
+    assert_eq!(bench.verdict(&agent, Tool::ResumeSequence, json!({})).await, "started");
+    bench.call(&agent, Tool::PauseSequence, json!({})).await;
+    assert_eq!(bench.verdict(&agent, Tool::ResumeSequence, json!({})).await, "sequence_running");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_mount_that_is_moved_by_hand_in_a_targets_last_frame_is_not_slewed_to_the_next() {
+    let bench = Bench::for_runs().await;
+    bench
+        .start(sequence(["A", "B"].map(|name| bench.target(name, -3.0, 40.0, [lights("L", 300.0, 1)]))))
+        .await;
+    bench.pass(4 * MINUTE).await;
+    let slews = bench.truth().slews;
+    bench.fault(SimFault::HandController, true);
+    assert!(bench.ends(RunState::Paused).await.contains("has been moved"));
+    assert_eq!(bench.truth().slews, slews);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_centering_move_that_fails_pauses_the_run_and_is_not_sent_again() {
+    let bench = Bench::for_runs().await;
+    bench.start(sequence([bench.target("A", -3.0, 40.0, [lights("L", 60.0, 1)])])).await;
+    bench.pass(5 * SECOND).await;
+    bench.fault(SimFault::SlewHang, true);
+    bench.ends(RunState::Paused).await;
+    bench.pass(HOUR).await;
+    assert_eq!(bench.truth().slews, 2);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_roof_does_not_close_on_a_park_that_failed() {
     let bench = Bench::for_runs().await;
     let plan = sequence([bench.target("A", -3.0, 40.0, [lights("L", 60.0, 1)])]);

@@ -158,3 +158,44 @@ async fn guiding_that_runs_away_after_a_flip_is_stopped_with_an_alert() {
     assert_eq!((bench.state(), bench.rig.guiding().state), (RunState::Paused, Some("stopped")));
     assert!(bench.alerted("driving the star away").await);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_flip_that_cloud_hides_on_a_mount_with_no_pier_side_is_not_tried_past_the_limit() {
+    let bench = Bench::imaging(settings(), NIGHT, false).await;
+    bench.policy(json!({"night_mode": false})).await;
+    bench.fault(SimFault::PierSideUnknown, true);
+    across_the_meridian(&bench).await;
+    bench.fault(SimFault::FlipRefused, true);
+    bench.fault(SimFault::Cloud, true);
+    assert!(furthest_before_the_end(&bench).await < 15.0);
+    assert!(bench.alerted("gives up A for tonight").await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_target_that_was_never_solved_before_the_meridian_is_taken_up_after_it() {
+    let bench = Bench::for_runs().await;
+    bench.fault(SimFault::PierSideUnknown, true);
+    bench.start(sequence([bench.target("A", -0.3, 30.0, [lights("L", 60.0, 2)])])).await;
+    bench.blip(SimFault::Cloud, 15 * MINUTE).await;
+    bench.ends(RunState::Finished).await;
+    assert_eq!(bench.captions().len(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failed_flip_is_remembered_through_a_halt_of_its_park() {
+    let bench = Bench::for_runs().await;
+    bench
+        .start(with(
+            sequence([bench.target("A", -0.3, 30.0, [lights("L", 120.0, 20)])]),
+            json!({"after": []}),
+        ))
+        .await;
+    bench.until_frames(1).await;
+    bench.fault(SimFault::FlipRefused, true);
+    bench.until(|| bench.lines_with("began to park") == 1).await;
+    bench.owner("halt", json!({})).await;
+    bench.pass(MINUTE).await;
+    bench.resume().await;
+    bench.ends(RunState::Failed).await;
+    assert!(bench.truth().parked);
+}

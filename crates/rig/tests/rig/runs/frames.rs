@@ -135,3 +135,24 @@ async fn sky_flats_follow_the_twilight() {
     assert!(captions[199].exposure_seconds > 1.5 * captions[0].exposure_seconds);
     assert_eq!(bench.rig.run_progress().poor_frames, 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn darks_resume_in_the_rain_and_after_lights_are_taken_with_the_mount_at_rest() {
+    let bench = Bench::for_runs().await;
+    let darks = json!({"name": "D", "frames": [{"kind": "dark", "seconds": 60, "count": 3}]});
+    bench.start(sequence([bench.target("A", -3.0, 40.0, [lights("L", 300.0, 1)]), darks.clone()])).await;
+    bench.pass(4 * MINUTE).await;
+    bench.owner("pause_sequence", json!({})).await;
+    bench.ends(RunState::Paused).await;
+    bench.resume().await;
+    bench.until_frames(2).await;
+    assert_eq!((bench.truth().tracking, bench.rig.guiding().state), (false, Some("stopped")));
+
+    let bench = Bench::for_runs().await;
+    bench.start(json!({"name": "Darks", "targets": [darks]})).await;
+    bench.until_frames(1).await;
+    bench.fault(SimFault::Rain, true);
+    let bench = bench.crash_for(SECOND).await;
+    bench.resume().await;
+    bench.ends(RunState::Finished).await;
+}

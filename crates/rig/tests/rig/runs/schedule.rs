@@ -199,3 +199,25 @@ async fn a_wrong_framing_angle_is_reported_and_holds_nothing_up() {
     bench.ends(RunState::Finished).await;
     assert!(bench.alerted("stands 30° from the framing angle").await);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_run_started_by_day_keeps_the_telescope_shut_until_sunset() {
+    let bench = Bench::imaging(settings(), "2027-01-01T17:00:00Z", true).await;
+    bench.fault(SimFault::CoverClosed, true);
+    let plan = sequence([bench.target("A", 9.0, 60.0, [lights("L", 60.0, 1)])]);
+    bench.start(with(plan, json!({"before": ["unpark", "open_cover"]}))).await;
+    bench.until(|| !bench.truth().parked || bench.truth().cover != "closed").await;
+    assert!(bench.rig.status().sky.sun_altitude_degrees < -0.8);
+    bench.finishes_quietly().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clock_that_jumps_by_days_pauses_the_run_and_does_not_end_it() {
+    let bench = Bench::for_runs().await;
+    bench.start(sequence([bench.target("A", -7.0, 0.0, [lights("L", 60.0, 1)])])).await;
+    bench.pass(MINUTE).await;
+    bench.clock.step_utc(11 * 86_400);
+    assert!(bench.ends(RunState::Paused).await.contains("clock has jumped"));
+    bench.pass(HOUR).await;
+    assert_eq!(bench.state(), RunState::Paused);
+}

@@ -164,3 +164,18 @@ async fn a_cooler_that_falls_short_is_reported_and_the_run_goes_on() {
     bench.ends(RunState::Finished).await;
     assert!(bench.alerted("got only to -2.0 °C").await);
 }
+
+#[tokio::test(start_paused = true)]
+async fn filter_offsets_apply_even_if_autofocus_has_never_succeeded() {
+    let bench = Bench::set_for_runs(|settings| {
+        settings.run.filter_offsets = [("R".into(), 10), ("G".into(), 25)].into()
+    })
+    .await;
+    let target = bench.target("A", -3.0, 40.0, [lights("R", 60.0, 1), lights("G", 60.0, 1)]);
+    bench.fault(SimFault::FocuserJam, true);
+    bench.start(sequence([target])).await;
+    bench.until(|| bench.lines_with("Autofocus failed") == 1).await;
+    bench.fault(SimFault::FocuserJam, false);
+    bench.ends(RunState::Finished).await;
+    assert_eq!(bench.captions()[1].focus_position.unwrap() - bench.captions()[0].focus_position.unwrap(), 15);
+}
