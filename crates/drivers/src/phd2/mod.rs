@@ -109,12 +109,23 @@ impl Guider for Client {
         self.call("stop_capture", None).await.map(drop)
     }
 
-    /// PHD2 answers only once its camera is open, which can outlast a call's patience.
+    /// PHD2 answers only once its camera is open, which can outlast a call's patience and even the
+    /// socket, and the PHD2 first asked may be the one that a restart is ending. Asking one that is
+    /// connected does nothing, so each new socket is asked until the caller gives up.
     async fn connect_equipment(&self) -> Result<(), Fault> {
         let (method, params) = ("set_connected", serde_json::json!([true]));
-        let reply = self.shared.with(|conversation, _| conversation.call(method, Some(&params)))?;
-        let reply = reply.await.map_err(|_| self.shared.peer.fault(&format!("did not answer {method}")))?;
-        reply.map(drop).map_err(|cause| self.refusal(method, &cause))
+        let ask = |conversation: &mut Conversation, now| {
+            conversation.reading(now)?;
+            conversation.call(method, Some(&params))
+        };
+        loop {
+            if let Ok(reply) = self.shared.with(ask)
+                && let Ok(outcome) = reply.await
+            {
+                return outcome.map(drop).map_err(|cause| self.refusal(method, &cause));
+            }
+            self.shared.clock.sleep(POLL_PERIOD).await;
+        }
     }
 
     async fn guide(&self, settle: Settle) -> Result<(), Fault> {

@@ -8,7 +8,7 @@ use crate::assert_fault;
 use crate::mock::pass;
 
 fn stops(phd2: &Phd2) -> Vec<Value> {
-    phd2.requests().into_iter().filter(|request| request["method"] == "stop_capture").collect()
+    phd2.calls_of("stop_capture")
 }
 
 #[tokio::test(start_paused = true)]

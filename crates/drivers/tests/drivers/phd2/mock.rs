@@ -107,6 +107,10 @@ impl Phd2 {
         self.script.lock().requests.clone()
     }
 
+    pub fn calls_of(&self, method: &str) -> Vec<Value> {
+        self.requests().into_iter().filter(|request| request["method"] == method).collect()
+    }
+
     pub fn sockets(&self) -> usize {
         self.script.lock().sockets
     }

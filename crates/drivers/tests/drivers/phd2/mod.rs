@@ -1,4 +1,5 @@
 mod connection;
+mod equipment;
 mod mock;
 mod recordings;
 mod settling;
