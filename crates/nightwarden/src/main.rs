@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod restarts;
 mod samples;
 mod wiring;
 

@@ -13,6 +13,7 @@ use sim::{Sensor, Simulator};
 use sky::{Night, Site};
 
 use crate::config::{Address, Config, Driver, GuiderDriver};
+use crate::restarts;
 
 const FASTEST_SIM_SPEED: f64 = 1000.0;
 
@@ -87,6 +88,7 @@ pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> Gear {
             }
         }),
         weather: weather.map(|(client, device)| client.weather(device)),
+        restarts: restarts::configured(config, clock),
         ..Gear::default()
     }
 }

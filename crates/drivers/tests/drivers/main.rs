@@ -14,6 +14,7 @@ mod mock_camera;
 mod mount_commands;
 mod mount_readings;
 mod phd2;
+mod program;
 mod simulators;
 mod weather;
 mod wheel;

@@ -1,6 +1,7 @@
 //! The configuration file. A key that it does not know is an error, since a misspelt limit would
 //! otherwise be no limit.
 
+mod restart_command;
 mod source;
 
 use std::net::SocketAddr;
@@ -9,12 +10,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use devices::{Clock, MountKind};
-use drivers::Epoch;
+use drivers::{Epoch, Program};
 use jiff::tz::{Offset, TimeZone};
 use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 use serde::Deserialize;
 use sky::Site;
+use trust::Equipment;
 
+use restart_command::RestartCommand;
 use source::Source;
 
 const INDI_PORT: u16 = 7624;
@@ -64,6 +67,9 @@ pub struct DeviceConfig {
     #[serde(default)]
     pub address: Address,
     pub device: String,
+    #[serde(default)]
+    shared: bool,
+    restart_command: Option<RestartCommand>,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +82,9 @@ pub struct MountConfig {
     pub epoch: Option<Epoch>,
     #[serde(default)]
     kind: MountKind,
+    #[serde(default)]
+    shared: bool,
+    restart_command: Option<RestartCommand>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -90,6 +99,9 @@ pub struct GuiderConfig {
     pub driver: GuiderDriver,
     #[serde(default = "Address::local::<PHD2_PORT>")]
     pub address: Address,
+    #[serde(default)]
+    shared: bool,
+    restart_command: Option<RestartCommand>,
 }
 
 /// `host:port`.
@@ -165,6 +177,26 @@ impl Config {
         self.frames_folder.as_deref().filter(|_| !is_simulated).unwrap_or(Path::new("frames"))
     }
 
+    pub fn restart_commands(&self) -> impl Iterator<Item = (Equipment, &Program)> {
+        self.entries().filter_map(|(device, _, command)| Some((device, &command.as_ref()?.0)))
+    }
+
+    /// Each device, with its `shared` and `restart_command`. The entries repeat those two fields, as
+    /// serde cannot both flatten a struct and refuse unknown keys by their line.
+    fn entries(&self) -> impl Iterator<Item = (Equipment, bool, &Option<RestartCommand>)> {
+        let mount = self.mount.iter().map(|entry| (Equipment::Mount, entry.shared, &entry.restart_command));
+        let guider =
+            self.guider.iter().map(|entry| (Equipment::Guider, entry.shared, &entry.restart_command));
+        let others = [
+            (Equipment::Camera, &self.camera),
+            (Equipment::Focuser, &self.focuser),
+            (Equipment::FilterWheel, &self.filter_wheel),
+            (Equipment::Weather, &self.weather),
+        ]
+        .map(|(device, entry)| entry.as_ref().map(|entry| (device, entry.shared, &entry.restart_command)));
+        mount.chain(guider).chain(others.into_iter().flatten())
+    }
+
     pub fn settings(&self, simulated_site: Option<Site>) -> anyhow::Result<Settings> {
         let no_site =
             "it has no site; add site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
@@ -180,6 +212,7 @@ impl Config {
             time_zone: self.time_zone.clone().or_else(|| site_time_zone(site, simulated_site.is_some())),
             limits: self.limits.clone(),
             mount_kind: real_mount.map(|mount| mount.kind).unwrap_or_default(),
+            shared: self.entries().filter_map(|(device, shared, _)| shared.then_some(device)).collect(),
             ..Settings::new(self.name.as_deref().unwrap_or(default_name), site)
         };
         // The cause opens with the key.
@@ -227,4 +260,24 @@ fn check_drivers(source: &Source) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_device_that_is_marked_is_shared() {
+        let devices = ["mount", "camera", "focuser", "filter_wheel", "weather", "guider"];
+        for marked in devices {
+            let entries = devices.map(|device| {
+                let driver = if device == "guider" { "'phd2'" } else { "'indi', device = 'Any'" };
+                let mark = if device == marked { ", shared = true" } else { "" };
+                format!("{device} = {{ driver = {driver}{mark} }}\n")
+            });
+            let text = entries.concat() + "site = { latitude = 45, longitude = -110 }";
+            let settings = toml::from_str::<Config>(&text).unwrap().settings(None).unwrap();
+            assert_eq!(settings.shared, [marked.parse().unwrap()].into());
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -13,11 +14,15 @@ pub const PASSWORD: &str = "clear skies tonight";
 pub const SIM: [&str; 3] = ["--sim", "--sim-start", "2027-03-01T04:00:00Z"];
 
 /// A home folder of its own, with the data folder in `data`.
-pub struct Home(TempDir);
+pub struct Home {
+    folder: TempDir,
+    /// Gives the daemon a process group, as a shell does. A Ctrl-C of the tests then misses it.
+    pub own_group: bool,
+}
 
 impl Home {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { folder: TempDir::new().unwrap(), own_group: false }
     }
 
     pub fn with_config(text: impl AsRef<[u8]>) -> Self {
@@ -27,12 +32,12 @@ impl Home {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nightwarden"));
-        command.args(arguments).env_clear().env("HOME", self.0.path()).current_dir(self.0.path());
+        command.args(arguments).env_clear().env("HOME", self.folder.path()).current_dir(self.folder.path());
         command
     }
 
@@ -61,6 +66,11 @@ impl Home {
         if !options.contains(&"--listen") {
             command.args(["--listen", "127.0.0.1:0"]);
         }
+        if self.own_group {
+            command.process_group(0);
+        }
+        // Held open, so that a program which inherited it would wait for input.
+        command.stdin(Stdio::piped());
         let mut child = command.args(options).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         let greeting = lines.take_while(|line| !line.starts_with("Ctrl-C")).collect::<Vec<_>>().join("\n");
@@ -138,9 +148,18 @@ impl Daemon {
     }
 
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(signal(name, &self.child.id().to_string()));
     }
+
+    /// A terminal signals the whole process group.
+    pub fn press_ctrl_c(&self) {
+        assert!(signal("INT", &format!("-{}", self.child.id())));
+    }
+}
+
+/// False if there is no such process.
+pub fn signal(name: &str, id: &str) -> bool {
+    Command::new("sh").args(["-c", &format!("kill -s {name} -- {id}")]).output().unwrap().status.success()
 }
 
 impl Drop for Daemon {

@@ -7,4 +7,5 @@ mod daemon;
 mod frames;
 mod inspect;
 mod lifecycle;
+mod restarts;
 mod runs;
