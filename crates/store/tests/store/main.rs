@@ -4,6 +4,7 @@
 mod chain;
 mod folder;
 mod frames;
+mod guardian;
 mod migration;
 mod saving;
 mod sequences;
