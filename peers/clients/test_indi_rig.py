@@ -3,7 +3,8 @@
 from contextlib import closing
 
 from peers.harness.indi_mount import WatchedMount
-from peers.harness.indi_server import MOUNT, WEATHER, WHEEL
+from peers.harness.indi_server import MOUNT, WHEEL
+from peers.harness.indi_weather import set_rain
 from peers.harness.indi_witness import Witness
 from peers.harness.waiting import until
 
@@ -44,24 +45,24 @@ def test_a_filter_is_set_by_name_without_asking(daemon, agent, client, witness):
     assert client.call("get_rig_status")["filter"]["state"] == "OIII"
 
 
-def test_rain_refuses_a_slew_until_it_stops(autopilot, witness, mount, site):
-    def set_rain(mm_per_hour):
-        witness.write(WEATHER, "Number", "WEATHER_CONTROL", Precip=mm_per_hour)
-        witness.write(WEATHER, "Switch", "WEATHER_REFRESH", REFRESH="On")
-        until(
-            lambda: autopilot.call("get_weather_allsky"),
-            lambda weather: weather["safe"] == (mm_per_hour == 0),
-        )
+def test_rain_parks_an_idle_mount_which_is_held_even_once_the_rain_stops(
+    autopilot, witness, mount, site
+):
+    def weather():
+        return autopilot.call("get_weather_allsky")
 
-    set_rain(10)
+    set_rain(witness, 10)
+    assert "rain" in until(weather, lambda now: not now["safe"])["message"]
+    until(mount.is_parked)
+    until(lambda: autopilot.call("get_mount_state"), lambda state: not state["busy"])
+    parked = mount.mark()
     refusal = autopilot.call("slew_to_target", **short_slew(site))
-    assert refusal["code"] == "unsafe_weather"
-    assert "rain" in refusal["message"]
-    assert not mount.has_ever_moved()
+    assert refusal["code"] == "guardian_hold"
 
-    set_rain(0)
-    assert autopilot.call("slew_to_target", **short_slew(site))["status"] == "started"
-    until(mount.is_moving)
+    set_rain(witness, 0)
+    until(weather, lambda now: now["safe"])
+    assert autopilot.call("unpark")["code"] == "guardian_hold"
+    assert not mount.moved_since(parked)
 
 
 def test_halt_in_mid_slew_leaves_the_mount_still_and_agents_asking(
