@@ -19,6 +19,7 @@ SETTINGS = """
 optics.focal_length_mm = 300
 centering.exposure_seconds = 1
 autofocus.exposure_seconds = 1
+autofocus.step_size = 2000
 run.ramp_degrees_c_per_minute = 100
 run.filter_offsets = { Red = 0, Green = 0 }
 """
@@ -63,6 +64,8 @@ def test_an_approved_sequence_finishes_across_a_crash_whose_restart_moves_nothin
     daemon, start_daemon, agent, client, witness, mount, target
 ):
     frames = SavedFrames(daemon.data)
+    # The simulator's own park position is a long slew from everywhere.
+    witness.write(MOUNT, "Switch", "TELESCOPE_PARK_OPTION", PARK_CURRENT="On")
     daemon.act("park")
     daemon.wait_until_idle()
     until(mount.is_parked)
