@@ -1,9 +1,9 @@
 //! Gives the rig the configuration's restart commands.
 
 use std::collections::BTreeMap;
-use std::pin::Pin;
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use devices::Clock;
 use drivers::Program;
 use rig::Restart;
@@ -13,11 +13,10 @@ use crate::config::Config;
 
 struct Command(Program, Clock);
 
+#[async_trait]
 impl Restart for Command {
-    fn restart<'own: 'call, 'call>(
-        &'own self,
-    ) -> Pin<Box<dyn Future<Output = Result<(), String>> + Send + 'call>> {
-        Box::pin(self.0.run(&self.1))
+    async fn restart(&self) -> Result<(), String> {
+        self.0.run(&self.1).await
     }
 }
 

@@ -104,6 +104,7 @@ impl Rig {
         self.record_for_owner("The owner pressed Halt.", reason, Some(Change::Halted(true)));
         self.interrupt_run(&ledger, Pause::asked(because));
         self.call_off_for_owner(&ledger);
+        self.call_off(&ledger, |_| true, because);
         let mut guardian = self.guardian.state.lock();
         guardian.protection.halt(because);
         guardian.manual_at = Some(self.clock.now().elapsed);
@@ -169,10 +170,14 @@ impl Rig {
                 Ok(device) => device,
                 Err(refusal) => return self.refuse_owner(None, "restart that", &refusal, None),
             };
+        let Some(errand) = self.errand_for(Actor::Owner) else {
+            let refusal = Refusal::Busy("another restart is still under way".into());
+            return self.refuse_owner(None, "restart that", &refusal, None);
+        };
         self.note_manual_control();
         let text = format!("The owner began to restart the {}.", device.label());
         self.record_for_owner(&text, None, None);
-        Errand::new(Actor::Owner, None).spawn(self, async move |rig, errand| {
+        errand.spawn(self, async move |rig, errand| {
             if let Err(setback) = rig.restart(&errand, device).await {
                 rig.recorder
                     .write(rig.recorder.entry(Kind::Alert, format!("The restart failed: {setback}.")));

@@ -88,12 +88,23 @@ impl Errand {
 }
 
 impl Rig {
+    /// None if the actor has one in hand already.
+    pub(crate) fn errand_for(&self, actor: Actor) -> Option<Arc<Errand>> {
+        let errands = &mut self.guardian.state.lock().errands;
+        let is_free = errands.iter().all(|errand| errand.actor != actor || errand.is_over());
+        let errand = is_free.then(|| Errand::new(actor, None))?;
+        errands.push(errand.clone());
+        Some(errand)
+    }
+
     /// Ends errands, with their steps. A park is left to finish, as that is the safer place.
     pub(crate) fn call_off(&self, ledger: &Ledger, which: impl Fn(&Errand) -> bool, because: &str) {
         let state = self.guardian.state.lock();
         for errand in state.errands.iter().filter(|errand| !errand.is_over() && which(errand)) {
             errand.leash.halt(because);
-            let is_its_step = |action: &Action| !matches!(action, Action::Park | Action::Run(_));
+            let is_its_step = |action: &Action| {
+                errand.actor.takes_steps() && !matches!(action, Action::Park | Action::Run(_))
+            };
             for step in
                 ledger.running().filter(|step| step.actor == errand.actor && is_its_step(&step.action))
             {
@@ -108,7 +119,7 @@ impl Rig {
     pub(crate) fn call_off_for_owner(&self, ledger: &Ledger) {
         let note = |errand: &Errand| {
             errand.owner_stepped_in.store(true, Ordering::Relaxed);
-            true
+            errand.actor != Actor::Owner
         };
         self.call_off(ledger, note, "the owner took over");
     }

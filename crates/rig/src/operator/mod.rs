@@ -9,7 +9,7 @@ use trust::Level;
 
 pub(crate) use diagnosis::Cause;
 
-use crate::guardian::{Errand, IncidentKind, Policy, RESCUED, Readings};
+use crate::guardian::{IncidentKind, Policy, RESCUED, Readings};
 use crate::journal::Actor;
 use crate::sequencer::Pauser;
 use crate::{Incident, Kind, Rig};
@@ -75,15 +75,6 @@ impl Rig {
         !is_busy && self.guardian.manual_hold_left(self.clock.now().elapsed).is_none()
     }
 
-    /// None if the operator has something else in hand.
-    pub(crate) fn operators_errand(&self) -> Option<Arc<Errand>> {
-        let errands = &mut self.guardian.state.lock().errands;
-        let is_free = errands.iter().all(|errand| errand.actor != Actor::Operator || errand.is_over());
-        let errand = is_free.then(|| Errand::new(Actor::Operator, None))?;
-        errands.push(errand.clone());
-        Some(errand)
-    }
-
     fn take_up(self: &Arc<Self>, incident: &Incident, seen: &Readings) -> bool {
         if self.start_routine_for(incident, seen) {
             return true;
@@ -92,7 +83,7 @@ impl Rig {
         let because = incident.cause.map_or(incident.message.clone(), |cause| {
             format!("{}, most likely from {}", incident.message, cause.label())
         });
-        let Some(errand) = self.operators_errand() else { return false };
+        let Some(errand) = self.errand_for(Actor::Operator) else { return false };
         errand.spawn(self, async move |rig, errand| rig.try_playbook(&errand, playbook, &because).await);
         true
     }

@@ -84,7 +84,7 @@ impl Rig {
         trigger: Trigger,
         device: Option<Equipment>,
     ) -> bool {
-        let Some(errand) = self.operators_errand() else { return false };
+        let Some(errand) = self.errand_for(Actor::Operator) else { return false };
         let position = self.target_in_hand().map(|(_, position)| position);
         let values = [
             ("{ra_hours}", position.map(|position| position.ra_hours().into())),

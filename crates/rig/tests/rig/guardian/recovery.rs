@@ -217,3 +217,21 @@ async fn starting_a_run_says_which_recoveries_would_wait() {
         assert!(reply.message.ends_with(words), "{}", reply.message);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owners_own_restart_runs_one_at_a_time_and_ends_with_halt() {
+    let bench = Bench::for_runs().await;
+    bench.fault(SimFault::CameraHang, true);
+    let restart = async |device: &str| bench.owner("restart", json!({"device": device})).await;
+    assert_eq!(restart("mount").await.code, Some(Code::BadArgument));
+    assert_eq!(
+        (restart("camera").await.status, restart("camera").await.code),
+        (Status::Started, Some(Code::Busy))
+    );
+    bench.owner("halt", json!({})).await;
+    bench.pass(MINUTE).await;
+    assert_eq!(bench.truth().faults, [SimFault::CameraHang]);
+    restart("camera").await;
+    bench.pass(MINUTE).await;
+    assert_eq!(bench.truth().faults, []);
+}
