@@ -26,6 +26,8 @@ pub struct Equipment {
     pub can_home: Option<bool>,
     pub has_home_sensors: Option<bool>,
     pub filters: Option<Vec<String>>,
+    /// Null while no camera answers.
+    pub has_cooler: Option<bool>,
     /// Width and height.
     pub sensor_pixels: Option<[u32; 2]>,
     pub pixel_size_um: Option<f64>,
@@ -76,6 +78,7 @@ impl Rig {
             camera: DeviceView::of(&instruments.camera, now),
             focuser: DeviceView::of(&instruments.focuser, now),
             guider: DeviceView::of(&instruments.guider, now),
+            has_cooler: camera.as_ref().map(|camera| camera.has_cooler),
             sensor_pixels: camera.as_ref().and_then(|camera| camera.sensor_pixels).map(Into::into),
             pixel_size_um: camera.and_then(|camera| camera.pixel_size_um),
             arcseconds_per_pixel: self.expected_scale().map(|scale| rounded(scale, 3)),
