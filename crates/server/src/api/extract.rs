@@ -23,7 +23,10 @@ impl<T: DeserializeOwned, State: Send + Sync> FromRequest<State> for Body<T> {
 
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
     let json = axum::Json::from_bytes(if bytes.trim_ascii().is_empty() { b"{}" } else { bytes });
-    json.map(|json| json.0).map_err(|rejection| Problem::bad_request(rejection.body_text()))
+    // The owner reads these under a form, where only the place and the cause are of use.
+    let preamble = "Failed to deserialize the JSON body into the target type: ";
+    json.map(|json| json.0)
+        .map_err(|rejection| Problem::bad_request(rejection.body_text().trim_start_matches(preamble)))
 }
 
 pub(crate) struct Query<T>(pub T);

@@ -3,10 +3,12 @@
 mod actions;
 mod agents;
 mod extract;
+mod guardian;
 mod imaging;
 mod import;
 mod journal;
 mod requests;
+mod routines;
 mod run;
 mod sequences;
 mod session;
@@ -58,6 +60,11 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(run::frames))
         .routes(routes!(agents::list, agents::add))
         .routes(routes!(agents::show, agents::change, agents::revoke))
+        .routes(routes!(guardian::show, guardian::change))
+        .routes(routes!(guardian::rules, guardian::replace_rules))
+        .routes(routes!(routines::list, routines::add))
+        .routes(routes!(routines::show, routines::replace, routines::change, routines::delete))
+        .routes(routes!(routines::run))
         .routes(routes!(requests::list))
         .routes(routes!(requests::approve))
         .routes(routes!(requests::deny))

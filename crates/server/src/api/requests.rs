@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use rig::{AnswerError, Card, Reply};
+use rig::{AnswerError, Card, Reply, When};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -24,6 +24,14 @@ pub(super) struct Denial {
     note: Option<String>,
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Approval {
+    /// Only for a request with `picks_when`.
+    #[serde(default)]
+    when: When,
+}
+
 /// The requests that wait.
 #[utoipa::path(get, path = "/api/requests", operation_id = "list_requests",
     responses((status = OK, body = Requests), (status = "4XX", body = Problem)))]
@@ -32,13 +40,18 @@ pub(super) async fn list(State(app): State<Shared>) -> Json<Requests> {
 }
 
 /// Approve a request. Every check is repeated, and `status` is `refused` if one fails.
-#[utoipa::path(post, path = "/api/requests/{id}/approve", params(("id" = String, Path)),
+#[utoipa::path(post, path = "/api/requests/{id}/approve", params(("id" = String, Path)), request_body = Option<Approval>,
     responses((status = OK, body = Reply), (status = CONFLICT, description = "Already settled", body = Reply), (status = "4XX", body = Problem)))]
 pub(super) async fn approve(
     State(app): State<Shared>,
     Path(id): Path<String>,
+    Body(Approval { when }): Body<Approval>,
 ) -> Result<(StatusCode, Json<Reply>), Problem> {
-    answered(app.rig.approve(&id).await)
+    // It would run at once, which is not what was agreed to.
+    if when != When::Now && app.rig.waiting_requests().iter().any(|card| card.id == id && !card.picks_when) {
+        return Err(Problem::bad_request("when: this request can be approved only for now. Nothing moved."));
+    }
+    answered(app.rig.approve_for(&id, when).await)
 }
 
 /// Deny a request.

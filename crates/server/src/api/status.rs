@@ -1,14 +1,16 @@
 //! Readings, and the stream that says when to read again.
 
-use std::convert::Infallible;
+use std::future::ready;
 
 use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::{Extension, Json};
-use futures_util::Stream;
+use futures_util::stream::{select, unfold};
+use futures_util::{Stream, StreamExt};
 use rig::views::{Equipment, GuidingView, RigStatus, VisibilityView, WeatherView};
 use serde::Serialize;
 use serde_json::{Map, Value};
+use tokio::sync::broadcast::error::RecvError;
 use trust::{Arguments, Tool};
 use utoipa::ToSchema;
 
@@ -67,17 +69,30 @@ pub(super) async fn visibility(
 }
 
 /// Server-sent events: `change` on connecting, and whenever the journal, agents, requests, frame or focus change.
+///
+/// `push` carries the journal entry of each request and notice, unless Guardian is muted.
 #[utoipa::path(get, path = "/api/events",
     responses((status = OK, content_type = "text/event-stream"), (status = "4XX", body = Problem)))]
 pub(super) async fn events(
     State(app): State<Shared>,
     Extension(Session(token)): Extension<Session>,
-) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+) -> Sse<impl Stream<Item = Result<Event, axum::Error>>> {
     let mut changes = app.rig.changes();
     changes.mark_changed();
-    let stream = futures_util::stream::unfold((app, token, changes), async |(app, token, mut changes)| {
-        changes.changed().await.ok().filter(|()| app.account.is_signed_in(&token))?;
-        Some((Ok(Event::default().event("change").data("change")), (app, token, changes)))
+    let changes = unfold(changes, async |mut changes| {
+        changes.changed().await.ok()?;
+        Some((Ok(Event::default().event("change").data("change")), changes))
     });
+    let pushes = unfold(app.rig.pushes(), async |mut pushes| {
+        loop {
+            match pushes.recv().await {
+                Ok(entry) => return Some((Event::default().event("push").json_data(entry), pushes)),
+                // What a slow reader missed is in the bell.
+                Err(RecvError::Lagged(_)) => {}
+                Err(RecvError::Closed) => return None,
+            }
+        }
+    });
+    let stream = select(changes, pushes).take_while(move |_| ready(app.account.is_signed_in(&token)));
     Sse::new(stream).keep_alive(KeepAlive::default())
 }
