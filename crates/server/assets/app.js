@@ -5,6 +5,7 @@ import { sendForms } from "./forms.js";
 import { refresh, stayLive } from "./live.js";
 import { offerCopying, showNewKey } from "./new-key.js";
 import { manageOverlay, showOutcome, showToast } from "./overlay.js";
+import { offerNotifications } from "./pushes.js";
 
 /**
  * Why an answer to a request did not do what it said, if it did not.
@@ -27,13 +28,15 @@ sendForms((form, answer) => {
     form.reset();
     showNewKey(answer);
   } else {
-    showToast(answer.action?.message ?? answer.message ?? "", answer.ok);
+    showToast(answer.action?.message ?? answer.message ?? form.dataset.done ?? "", answer.ok);
   }
   refresh();
 });
 guardTaps();
 manageOverlay();
 offerCopying();
+offerNotifications();
 stayLive();
 if (document.getElementById("import")) import("./import.js");
-if (document.getElementById("editor")) import("./editor.js");
+if (document.querySelector("[data-subject=sequence]")) import("./editor.js");
+if (document.querySelector("[data-subject=routine]")) import("./editor-routine.js");

@@ -1,13 +1,12 @@
-// Ties controls and lists to the parts of a sequence.
+// Ties controls and lists to the parts of a sequence or routine.
 //
 // A field is written only when its control is changed, so whatever is not touched is saved as it came.
 
 import { all, byId, one } from "./dom.js";
+import { numberOrText } from "./forms.js";
 
 /** @typedef {Record<string, unknown>} Fields */
 /** @typedef {Fields & { frames: Fields[] }} Target */
-
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
 
 /** For changes that no control announces by itself. */
 export function noteEdit() {
@@ -23,20 +22,14 @@ export function control(name, within) {
 }
 
 /**
- * Undefined leaves the field out. What is not a number stays text, for the rig to refuse by name.
+ * Undefined leaves the field out.
  * @param {HTMLInputElement} input
  */
 function read(input) {
   if (input.type === "checkbox") return input.checked || undefined;
   if (input.value.trim() === "") return undefined;
   if (input.list) return input.value.trim().toLowerCase();
-  if (!input.hasAttribute("data-number")) return input.value;
-  // Some number pads have only a decimal comma. Before three digits it could as well mark thousands.
-  const text = input.value
-    .trim()
-    .replace("−", "-")
-    .replace(/,(?!\d{3}$)/, ".");
-  return DECIMAL.test(text) ? Number(text) : input.value;
+  return input.hasAttribute("data-number") ? numberOrText(input.value) : input.value;
 }
 
 /**

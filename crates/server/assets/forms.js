@@ -2,7 +2,8 @@
 //
 // `data-method` on a form replaces POST, and `data-then` is where to go once it succeeds, with
 // `{id}` standing for the id in the answer.
-// `data-json` on the button that was pressed is added to the fields.
+// `data-json` on the button that was pressed is added to the fields, and `data-within` on the form puts
+// them all under one name. `data-done` is what to say when the answer has no message.
 
 import { all } from "./dom.js";
 
@@ -30,6 +31,33 @@ const HALT = {
 /** A plan can be megabytes long, and the link slow. */
 export const UPLOAD = { ...USUAL, patienceMs: 130_000 };
 
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
+
+/**
+ * What is not a number stays text, for the rig to refuse by name.
+ * @param {string} typed
+ */
+export function numberOrText(typed) {
+  // Some number pads have only a decimal comma. Before three digits it could as well mark thousands.
+  const text = typed
+    .trim()
+    .replace("−", "-")
+    .replace(/,(?!\d{3}$)/, ".");
+  return DECIMAL.test(text) ? Number(text) : typed;
+}
+
+/** @param {HTMLFormElement} form */
+function fieldsOf(form) {
+  /** @type {Record<string, unknown>} */
+  const fields = Object.fromEntries(new FormData(form));
+  for (const input of /** @type {HTMLInputElement[]} */ (all("[data-number], [data-lines]", form))) {
+    fields[input.name] = input.hasAttribute("data-number")
+      ? numberOrText(input.value)
+      : input.value.split("\n").filter((line) => line.trim());
+  }
+  return form.dataset.within ? { [form.dataset.within]: fields } : fields;
+}
+
 /** @param {(form: HTMLFormElement, answer: Answer) => void} report Given what the form did not show itself. */
 export function sendForms(report = () => {}) {
   document.addEventListener("submit", async (event) => {
@@ -42,7 +70,7 @@ export function sendForms(report = () => {}) {
     const slot = form.querySelector("output");
     for (const earlier of all(".refusal")) earlier.replaceChildren();
     button?.setAttribute("aria-busy", "true");
-    const body = { ...Object.fromEntries(new FormData(form)), ...JSON.parse(button?.dataset.json ?? "{}") };
+    const body = { ...fieldsOf(form), ...JSON.parse(button?.dataset.json ?? "{}") };
     const answer = await send(form.dataset.method ?? "POST", form.action, body, isHalt ? HALT : USUAL);
     button?.removeAttribute("aria-busy");
 

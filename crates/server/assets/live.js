@@ -2,6 +2,7 @@
 
 import { all, byId } from "./dom.js";
 import { morph } from "./morph.js";
+import { canNotify, notify } from "./pushes.js";
 
 const REFRESH_MS = 2000;
 /** A hidden tab has only the count in its title to keep up. */
@@ -9,6 +10,7 @@ const HIDDEN_REFRESH_MS = 30_000;
 const PATIENCE_MS = 8000;
 const STALE_MS = 5000;
 const TICK_MS = 250;
+const HANDOVER_MS = 2000;
 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
@@ -23,6 +25,7 @@ let failed = false;
 let fetching = false;
 let outdated = false;
 let holdsStream = false;
+let handover = 0;
 /** @type {EventSource | undefined} */
 let stream;
 
@@ -91,30 +94,48 @@ function takeStream() {
   stream.addEventListener("error", refresh);
   stream.addEventListener("change", () => {
     otherTabs.postMessage("change");
-    refresh();
+    if (!document.hidden) refresh();
   });
+  stream.addEventListener("push", ({ data }) => notify(JSON.parse(data)));
 }
 
 function dropStream() {
+  clearTimeout(handover);
   holdsStream = false;
   stream?.close();
 }
 
+/** Each tab waits a different time, so that the first to take the stream calls the others off. */
+function offerToTakeStream() {
+  clearTimeout(handover);
+  if (canNotify()) handover = window.setTimeout(takeStream, HANDOVER_MS * Math.random());
+}
+
 function followAttention() {
   markLink();
-  if (document.hidden) return dropStream();
-  takeStream();
-  refresh();
+  if (!document.hidden) {
+    takeStream();
+    refresh();
+  } else if (!canNotify()) {
+    dropStream();
+  } else if (!holdsStream) {
+    // Notifications matter most while nobody is looking.
+    offerToTakeStream();
+  }
 }
 
 export function stayLive() {
   localizeTimes(byId("app"));
   otherTabs.addEventListener("message", ({ data }) => {
     if (data === "taken") dropStream();
+    else if (data === "released") offerToTakeStream();
     else if (!document.hidden) refresh();
   });
   document.addEventListener("visibilitychange", followAttention);
   for (const event of ["pageshow", "focus", "online"]) addEventListener(event, followAttention);
-  addEventListener("pagehide", dropStream);
+  addEventListener("pagehide", () => {
+    if (holdsStream) otherTabs.postMessage("released");
+    dropStream();
+  });
   setInterval(tick, TICK_MS);
 }

@@ -11,9 +11,11 @@ use trust::{
     Grant, Level, MOTIONS_PER_HOUR, Switch, Tier, Tool, Verdict, abilities, capitalized, judge, spoken,
 };
 
-use super::agents::{SECTION, last_call};
+use super::agents::last_call;
+use super::choices::{dial, patch_form};
 use super::layout::{self, Page};
 use super::parts::{date_and_time, fact, panel, quoted};
+use super::settings::SECTION;
 use crate::Shared;
 
 const LEVELS: [(Level, &str); 3] = [
@@ -26,7 +28,6 @@ pub(super) async fn show(State(app): State<Shared>, Path(id): Path<AgentId>) -> 
     let (agent, calls) = app.rig.agent(&id).map_err(|_| Redirect::to(SECTION.path))?;
     let (grant, halted) = (Grant { level: agent.trust, switches: agent.switches }, app.rig.status().halted);
     let route = format!("/api/agents/{}", agent.id.0);
-    let change = |controls| html! { form method="post" action=(route) data-method="PATCH" { (controls) } };
     let content = html! {
         div {
             p.hint { a href=(SECTION.path) { "Settings → Agents" } }
@@ -36,32 +37,17 @@ pub(super) async fn show(State(app): State<Shared>, Path(id): Path<AgentId>) -> 
         .columns {
             div {
                 (panel("trust", "Trust", html! {
-                    (change(dial(grant.level)))
+                    (patch_form(&route, dial("trust", LEVELS, grant.level)))
                     p #abilities role="status" { (abilities(&agent.name, grant, halted)) }
                 }))
                 (panel("motion", "Motion", motion(&agent, grant, halted)))
-                (panel("switches", "Switches", change(switches(grant))))
+                (panel("switches", "Switches", patch_form(&route, switches(grant))))
                 (revocation(&route))
             }
             div { (panel("calls", "Recent activity", activity(&agent, &calls))) }
         }
     };
     Ok(layout::page(&app, &SECTION, &agent.name, content).await)
-}
-
-/// Buttons, not radios: an arrow key would set each level that it passed through.
-fn dial(current: Level) -> Markup {
-    html! {
-        @for (level, meaning) in LEVELS {
-            button.choice data-json=(json!({ "trust": level })) aria-pressed=(level == current) {
-                span {
-                    strong { (level.label()) }
-                    @if level == Level::default() { " " span.tag { "Default" } }
-                    span.hint { (meaning) }
-                }
-            }
-        }
-    }
 }
 
 fn motion(agent: &AgentView, grant: Grant, halted: bool) -> Markup {

@@ -5,15 +5,10 @@ use maud::{Markup, html};
 use rig::AgentView;
 use trust::Level;
 
-use super::layout::{self, Page, Section};
+use super::layout::Page;
 use super::parts::{date_and_time, panel, refusal_slot};
+use super::settings::{self, SECTION};
 use crate::Shared;
-
-pub(super) const SECTION: Section = Section {
-    label: "Settings",
-    path: "/settings/agents",
-    icon: "M3 7h10m4 0h4M3 17h4m4 0h10M13 4h4v6h-4zM7 14h4v6H7z",
-};
 
 /// A client, where its snippet goes, and the snippet. The script fills in `$URL` and `$KEY`. The
 /// agent's name is left out, as no one way of escaping it suits every shell and file.
@@ -52,7 +47,6 @@ http_headers = { "Authorization" = "Bearer $KEY" }"#,
 pub(super) async fn show(State(app): State<Shared>) -> Page {
     let agents = app.rig.agents();
     let content = html! {
-        div { p.hint { "Settings" } h1 { "Agents" } }
         (new_key())
         #agents.panel {
             @if agents.is_empty() { p.hint { "No agent has a key yet. Add one to let an AI assistant see the rig." } }
@@ -68,7 +62,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
         }))
         form method="post" action="/api/logout" data-then="/sign-in" { button { "Sign out" } }
     };
-    layout::page(&app, &SECTION, "Agents", content).await
+    settings::page(&app, "Agents", content).await
 }
 
 fn row(agent: &AgentView) -> Markup {

@@ -19,11 +19,14 @@ const FILES: &[(&str, &str)] = embed![
     "dom.js",
     "editor.js",
     "editor-commands.js",
+    "editor-edits.js",
     "editor-fields.js",
     "editor-position.js",
+    "editor-routine.js",
     "editor-targets.js",
     "entrance.js",
     "forms.js",
+    "guardian.css",
     "header.css",
     "icon.svg",
     "imaging.css",
@@ -33,6 +36,8 @@ const FILES: &[(&str, &str)] = embed![
     "new-key.js",
     "overlay.js",
     "page.css",
+    "push-worker.js",
+    "pushes.js",
     "sequences.css",
 ];
 

@@ -55,7 +55,7 @@ impl Bell {
                 .sheet-head { h2 { "Waiting for you" } button.quiet data-close { "Close" } }
                 .scrolls tabindex="0" role="group" aria-label="Requests and notices" {
                     @if self.requests.is_empty() { p.hint { "No request is waiting." } }
-                    ul #waiting.rows { @for request in &self.requests { (requests::row(request)) } }
+                    ul #waiting.rows { @for request in &self.requests { (requests::row("row", request)) } }
                     #notices-head.spread {
                         h2 { "Notices" }
                         @if let Some(newest) = self.unseen().next() {

@@ -30,17 +30,26 @@ async fn page(app: &App, title: &str, id: Option<&str>, verdict: Markup) -> Page
     let content = html! {
         div { p.hint { a href=(SECTION.path) { "Library" } } h1 { (title) } }
         #editing.columns {
-            div {
-                form #editor data-keep data-id=[id] novalidate autocomplete="off" {
-                    p #loading.hint { "Loading…" }
-                    #fields.stack hidden { (fields(&gear)) }
-                    (templates(&gear))
-                }
-            }
+            div { (form("sequence", id, fields(&gear), templates(&gear))) }
             div { (panel("saved", "As saved", verdict)) }
         }
     };
     layout::page(app, &SECTION, title, content).await
+}
+
+/// Any editor's form. `subject` picks the script that runs it.
+pub(super) fn form(subject: &str, id: Option<&str>, fields: Markup, templates: Markup) -> Markup {
+    html! {
+        form #editor data-keep data-subject=(subject) data-id=[id] novalidate autocomplete="off" {
+            p #loading.hint { "Loading…" }
+            #fields.stack hidden {
+                (fields)
+                (confirmed("revert", "Discard changes", html! { button.danger type="button" { "Go back to what was saved" } }))
+                #save-bar.stack { (refusal_slot()) button #save.primary { "Save" } }
+            }
+            (templates)
+        }
+    }
 }
 
 fn fields(gear: &Equipment) -> Markup {
@@ -53,8 +62,6 @@ fn fields(gear: &Equipment) -> Markup {
         (commands("before", "Before", &BEFORE, gear))
         (panel("targets", "Targets", html! { ol.rows {} button #add-target type="button" { "Add a target" } }))
         (commands("after", "After", &AFTER, gear))
-        (confirmed("revert", "Discard changes", html! { button.danger type="button" { "Go back to what was saved" } }))
-        #save-bar.stack { (refusal_slot()) button #save.primary { "Save" } }
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) const BEFORE: [Command; 5] = [
     Command { name: "open_roof", label: "Open roof", is_fitted: |gear| gear.roof.is_some() },
     Command { name: "unpark", label: "Unpark", is_fitted: |gear| gear.mount.is_some() },
     Command { name: "open_cover", label: "Open cover", is_fitted: |gear| gear.cover.is_some() },
-    Command { name: COOL, label: "Cool", is_fitted: |gear| gear.camera.is_some() },
+    Command { name: COOL, label: "Cool", is_fitted: has_cooler },
     Command { name: WAIT, label: "Wait", is_fitted: |_| true },
 ];
 
@@ -30,15 +30,18 @@ pub(super) const AFTER: [Command; 4] = [
     Command { name: "close_cover", label: "Close cover", is_fitted: |gear| gear.cover.is_some() },
     Command { name: "park", label: "Park", is_fitted: |gear| gear.mount.is_some() },
     Command { name: "close_roof", label: "Close roof", is_fitted: |gear| gear.roof.is_some() },
-    Command { name: "warm", label: "Warm camera", is_fitted: |gear| gear.camera.is_some() },
+    Command { name: "warm", label: "Warm camera", is_fitted: has_cooler },
 ];
+
+/// A camera that is not answering gets the benefit of the doubt, as plans are made with the gear off.
+fn has_cooler(gear: &Equipment) -> bool {
+    gear.has_cooler.unwrap_or(gear.camera.is_some())
+}
 
 /// Every command has one, fitted or not, as a loaded sequence may hold any.
 pub(super) fn templates(gear: &Equipment) -> Markup {
     html! {
-        datalist #times {
-            @for time in [TimeOfNight::Sunset, TimeOfNight::Dusk, TimeOfNight::Dawn, TimeOfNight::Sunrise] { option value=(time) {} }
-        }
+        (times())
         @for each in BEFORE.iter().chain(&AFTER) { template id={ "command-" (each.name) } { (command(each, gear)) } }
         template #target { li { details name="target" { summary { bdi {} " " span.hint {} } } } }
         template #target-form { (target()) }
@@ -56,15 +59,24 @@ pub(super) fn tick(label: &str, name: &str) -> Markup {
 
 /// Text, since a browser hands over a mistyped `number` as if it were empty. Phones' number pads
 /// have no minus sign, so a signed one gets the `text` keys.
-fn number(label: &str, name: &str, keys: &str, example: &str) -> Markup {
+pub(super) fn number(label: &str, name: &str, keys: &str, example: &str) -> Markup {
     html! { label { (label) input name=(name) data-number inputmode=(keys) placeholder=(example) spellcheck="false"; } }
 }
 
-fn time(label: &str, name: &str) -> Markup {
+/// What a [`time`] field suggests.
+pub(super) fn times() -> Markup {
+    html! {
+        datalist #times {
+            @for time in [TimeOfNight::Sunset, TimeOfNight::Dusk, TimeOfNight::Dawn, TimeOfNight::Sunrise] { option value=(time) {} }
+        }
+    }
+}
+
+pub(super) fn time(label: &str, name: &str) -> Markup {
     html! { label { (label) input name=(name) list="times" placeholder="dusk, 22:30…" autocapitalize="none"; } }
 }
 
-fn arrangers(noun: &str) -> Markup {
+pub(super) fn arrangers(noun: &str) -> Markup {
     let buttons = [
         ("up", format!("Move {noun} up"), "M6 14l6-6 6 6"),
         ("down", format!("Move {noun} down"), "M6 10l6 6 6-6"),

@@ -9,12 +9,16 @@ mod altitude_chart;
 mod assets;
 mod bell;
 mod chart;
+mod choices;
 mod editor;
 mod editor_templates;
 mod entrance;
 mod focus_chart;
+mod guardian;
+mod guardian_numbers;
 mod guiding;
 mod imaging;
+mod incidents;
 mod journal;
 mod layout;
 mod library;
@@ -22,8 +26,13 @@ pub(crate) mod missing;
 mod parts;
 mod requests;
 mod rig_page;
+mod routine_editor;
+mod routines;
+mod rules;
 mod run;
 mod run_charts;
+mod settings;
+mod simulator;
 
 use axum::Router;
 use axum::response::Redirect;
@@ -31,8 +40,14 @@ use axum::routing::get;
 
 use crate::Shared;
 
-const SECTIONS: &[layout::Section] =
-    &[rig_page::SECTION, run::SECTION, library::SECTION, imaging::SECTION, journal::SECTION, agents::SECTION];
+const SECTIONS: &[layout::Section] = &[
+    rig_page::SECTION,
+    run::SECTION,
+    library::SECTION,
+    imaging::SECTION,
+    journal::SECTION,
+    settings::SECTION,
+];
 
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
@@ -44,9 +59,14 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/library/{id}", get(editor::show))
         .route(imaging::SECTION.path, get(imaging::show))
         .route(journal::SECTION.path, get(journal::show))
-        .route(agents::SECTION.path, get(agents::show))
+        .route(settings::SECTION.path, get(agents::show))
         .route("/settings/agents/{id}", get(agent::show))
-        .route("/settings", get(async || Redirect::to(agents::SECTION.path)))
+        .route(guardian::PATH, get(guardian::show))
+        .route(routines::PATH, get(routines::show))
+        .route("/settings/routines/new", get(routine_editor::blank))
+        .route("/settings/routines/{id}", get(routine_editor::show))
+        .route(rules::PATH, get(rules::show))
+        .route("/settings", get(async || Redirect::to(settings::SECTION.path)))
         .route("/claim", get(entrance::claim))
         .route("/sign-in", get(entrance::sign_in))
         .route("/assets/{version}/{name}", get(assets::serve))

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 use rig::Card;
+use serde_json::json;
 use trust::spoken;
 
 use super::parts::{clauses, counted, fact, quoted, steps};
@@ -39,9 +40,10 @@ fn card(request: &Card, others: usize) -> Markup {
     }
 }
 
-pub(super) fn row(request: &Card) -> Markup {
+/// `list` keeps its id apart from that of its row in another list.
+pub(super) fn row(list: &str, request: &Card) -> Markup {
     html! {
-        li id={ "row-" (request.id) } {
+        li id={ (list) "-" (request.id) } {
             (asker(request))
             h3 { (request.title) }
             details { summary { "Details · " (time_left(request)) } .stack { (particulars(request)) } }
@@ -60,7 +62,7 @@ fn particulars(request: &Card) -> Markup {
     html! {
         dl.facts { @for item in facts { (fact(item.label, clauses(&item.value))) } }
         @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
-        @else { p.hint { "It gave no reason." } }
+        @else if request.agent_id.is_some() { p.hint { "It gave no reason." } }
         // After the reason, which a long list would push out of sight.
         @if !plan.is_empty() { h3 { (counted(plan.len(), "step")) } (steps(plan.iter().map(|step| &step.value))) }
         p.hint { (request.why) " " (request.limits) }
@@ -73,16 +75,26 @@ fn time_left(request: &Card) -> String {
 
 fn answers(request: &Card, with_note: bool) -> Markup {
     let route = |answer| format!("/api/requests/{}/{answer}", request.id);
+    let approval = match (&request.agent_id, request.picks_when) {
+        (Some(_), _) => "Approve",
+        (None, true) => "Run now",
+        (None, false) => "Run",
+    };
     html! {
         .answers {
             form method="post" action=(route("deny")) data-answer {
-                @if with_note {
+                @if with_note && request.agent_id.is_some() {
                     input name="note" autocomplete="off" aria-label="Note for the agent, if you deny" placeholder="Note, if you deny (optional)";
                 }
                 button data-deliberate aria-disabled="true" { "Deny" }
             }
             form method="post" action=(route("approve")) data-answer {
-                button.primary data-deliberate aria-disabled="true" { "Approve" }
+                button.primary data-deliberate aria-disabled="true" { (approval) }
+                @if request.picks_when {
+                    @for (when, label) in [("after_frame", "After this frame"), ("after_run", "After the run")] {
+                        button data-deliberate aria-disabled="true" data-json=(json!({ "when": when })) { (label) }
+                    }
+                }
             }
         }
     }

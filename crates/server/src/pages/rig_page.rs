@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use axum::extract::State;
 use maud::{Markup, html};
+use rig::IncidentKind;
 use rig::views::{Attention, Equipment, MountView, RigStatus, Setting, Trouble, WeatherView};
 use serde_json::json;
 use sky::{J2000, Twilight};
@@ -12,7 +13,7 @@ use trust::{capitalized, spoken};
 use super::guiding::guiding;
 use super::layout::{self, Page, Section};
 use super::parts::{action_form, activity, clauses, date_and_time, fact, known, panel, refusal_slot};
-use super::run;
+use super::{incidents, run, simulator};
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -26,7 +27,8 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
     let content = html! {
         h1.unseen { "Rig" }
         (activity(&status))
-        #attention.stack { @for item in &status.attention { (attention(item, &status, &gear)) } }
+        (incidents::open(&status.incidents, status.guardian_hold.as_deref()))
+        #attention.stack { @for item in status.attention.iter().filter(|item| !is_told_by_guardian(item, &status)) { (attention(item, &status, &gear)) } }
         #gear.columns {
             div {
                 (run::brief(&app.rig.run_progress()))
@@ -34,6 +36,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 @else { (panel("no-mount", "Mount", html! { p.hint { "This rig has no mount." } })) }
             }
             div {
+                (simulator::panel(&app))
                 @if gear.guider.is_some() { (guiding(&app.rig.guiding())) }
                 @if let Some(filter) = &status.filter { (wheel(filter, &gear)) }
                 @if let Some(state) = &status.cover { (shutter("cover", state)) }
@@ -44,6 +47,11 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
         }
     };
     layout::page(&app, &SECTION, "Rig", content).await
+}
+
+fn is_told_by_guardian(item: &Attention, status: &RigStatus) -> bool {
+    matches!(item.trouble, Trouble::UnsafeWeather)
+        && status.incidents.iter().any(|incident| incident.kind == IncidentKind::UnsafeWeather)
 }
 
 fn attention(item: &Attention, status: &RigStatus, gear: &Equipment) -> Markup {

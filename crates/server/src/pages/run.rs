@@ -11,7 +11,7 @@ use super::layout::{self, Page, Section};
 use super::parts::{
     action_form, confirmed, counted, date_and_time, fact, hours_and_minutes, panel, refusal_slot,
 };
-use super::{imaging, library, run_charts};
+use super::{imaging, incidents, library, run_charts, simulator};
 use crate::problem::Problem;
 use crate::{Shared, aside};
 
@@ -19,8 +19,10 @@ pub(super) const SECTION: Section = Section { label: "Run", path: "/run", icon: 
 
 pub(super) async fn show(State(app): State<Shared>) -> Result<Page, Problem> {
     let (run, frames) = aside(&app, |app| (app.rig.run_progress(), app.rig.run_frames())).await?;
+    let status = app.rig.status();
     let content = html! {
         h1.unseen { "Run" }
+        (incidents::open(&status.incidents, status.guardian_hold.as_deref()))
         @if run.state == RunState::Idle {
             (panel("no-run", "Nothing is running", html! { p.hint { (run.message) } (to_the_library()) }))
         } @else {
@@ -31,6 +33,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Result<Page, Problem> {
                     (panel("rows", "Rows", rows(&run.rows)))
                 }
                 div {
+                    (simulator::panel(&app))
                     @if app.rig.equipment().guider.is_some() { (guiding(&app.rig.guiding())) }
                     (run_charts::quality(&frames, run.frames_done))
                 }

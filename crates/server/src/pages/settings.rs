@@ -1,0 +1,32 @@
+//! What the pages under Settings share.
+
+use maud::{Markup, html};
+
+use super::layout::{self, Page, Section};
+use super::{guardian, routines, rules};
+use crate::App;
+
+pub(super) const SECTION: Section = Section {
+    label: "Settings",
+    path: "/settings/agents",
+    icon: "M3 7h10m4 0h4M3 17h4m4 0h10M13 4h4v6h-4zM7 14h4v6H7z",
+};
+
+const TABS: [(&str, &str); 4] = [
+    ("Agents", SECTION.path),
+    ("Guardian", guardian::PATH),
+    ("Routines", routines::PATH),
+    ("Rules", rules::PATH),
+];
+
+/// `title` is that of its tab.
+pub(super) async fn page(app: &App, title: &str, content: Markup) -> Page {
+    let content = html! {
+        h1.unseen { (title) }
+        .tabs role="navigation" aria-label="Settings" {
+            @for (label, path) in TABS { a href=(path) aria-current=[(label == title).then_some("page")] { (label) } }
+        }
+        (content)
+    };
+    layout::page(app, &SECTION, title, content).await
+}
