@@ -98,6 +98,18 @@ export class Scene {
     return (await this.daemon.owner<{ id: string }>("POST", "/api/sequences", sequence)).id;
   }
 
+  /** Starts a run that outlasts any test. */
+  async startLongRun(): Promise<void> {
+    const m81 = {
+      name: "M81",
+      ra_hours: 9.9259,
+      dec_degrees: 69.0653,
+      frames: [{ seconds: 10, count: 900 }],
+    };
+    const sequence = await this.save({ name: "Bode", before: ["unpark"], targets: [m81] });
+    await this.daemon.owner("POST", "/api/actions/start_sequence", { sequence });
+  }
+
   async unpark(): Promise<void> {
     await this.act("unpark");
     await this.rest();

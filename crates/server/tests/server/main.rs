@@ -4,6 +4,7 @@
 mod approvals;
 mod bad_input;
 mod every_route;
+mod guardian;
 mod harness;
 mod import;
 mod library;
@@ -11,5 +12,6 @@ mod manual;
 mod mcp;
 mod network;
 mod owner_api;
+mod routines;
 mod run;
 mod sign_in;
