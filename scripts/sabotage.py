@@ -1,4 +1,4 @@
-"""Runs random nights on the rig as it is, and then on three sabotaged copies that the judge has to catch.
+"""Runs random nights on the rig as it is, and then on sabotaged copies that the judge has to catch.
 
 The sabotage is made in a copy of the source, so the rig itself has no switch that turns a check off.
 
@@ -15,7 +15,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
-COPY = TARGET / "sabotage"
+COPY = TARGET / "sabotage" / "source"
+# Apart from other builds, since cargo would take a sabotaged crate for the real one.
+BUILT = TARGET / "sabotage" / "built"
 NIGHTS_AT_A_TIME = 20
 
 
@@ -87,6 +89,39 @@ SABOTAGES = (
             ),
         ),
     ),
+    Sabotage(
+        "a restart raises every agent to autopilot",
+        "no leave",
+        (
+            Edit(
+                "desk/ledger.rs",
+                "for (agent, memory) in agents {",
+                "for (mut agent, memory) in agents { agent.grant.level = trust::Level::Autopilot;",
+            ),
+        ),
+    ),
+    Sabotage(
+        "steps leave no receipt",
+        "no receipt",
+        (
+            Edit(
+                "operations/action.rs",
+                "self.moves_optics() || *self == Self::Autofocus",
+                "true",
+            ),
+        ),
+    ),
+    Sabotage(
+        "a frame is counted twice",
+        "was counted as",
+        (
+            Edit(
+                "sequencer/checkpoint.rs",
+                "checkpoint.frames_done += 1;",
+                "checkpoint.frames_done += 1 + u32::from(frame.flaw.is_some());",
+            ),
+        ),
+    ),
 )
 
 
@@ -107,9 +142,9 @@ def build() -> Path:
         command,
         cwd=COPY,
         check=True,
-        env={**os.environ, "CARGO_TARGET_DIR": str(TARGET), "CARGO_INCREMENTAL": "1"},
+        env={**os.environ, "CARGO_TARGET_DIR": str(BUILT), "CARGO_INCREMENTAL": "1"},
     )
-    return TARGET / "trials" / "examples" / "nights"
+    return BUILT / "trials" / "examples" / "nights"
 
 
 def play(program: Path, nights: int, seed: int) -> subprocess.CompletedProcess[str]:

@@ -152,6 +152,7 @@ impl Device<WeatherState> for SimWeather {
             let (windy, damp) = (heard(SimFault::Wind), rain || heard(SimFault::Dew));
             let value = WeatherState {
                 safety: match (rain, cloud) {
+                    _ if world.has(SimFault::WeatherUnjudged) => Safety::Unknown,
                     (true, _) => Safety::Unsafe("rain".into()),
                     (_, true) => Safety::Warning("cloud".into()),
                     _ => Safety::Safe,

@@ -14,6 +14,8 @@ pub enum SimFault {
     Dew,
     /// The station stops reporting, and its last reading ages.
     WeatherSilent,
+    /// The station answers, and has not judged the weather.
+    WeatherUnjudged,
     CoverClosed,
     CoverJam,
     RoofClosed,

@@ -44,6 +44,8 @@ pub struct Truth {
     pub pointing_error_degrees: f64,
     pub pier_side: &'static str,
     pub parked: bool,
+    /// It says that it is parked, and is somewhere else.
+    pub is_falsely_parked: bool,
     pub tracking: bool,
     pub slewing: bool,
     /// Every goto, park and home begun.

@@ -104,6 +104,7 @@ impl World {
             pointing_error_degrees: axes.travel_degrees(self.mount.believed_axes(now)),
             pier_side: axes.pier_side().name(),
             parked: self.mount.is_truly_parked(),
+            is_falsely_parked: self.mount.parked && !self.mount.is_truly_parked(),
             tracking: self.mount.is_truly_tracking(),
             slewing: self.mount.is_truly_slewing(),
             slews: self.mount.moves_begun,

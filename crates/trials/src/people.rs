@@ -11,7 +11,7 @@ use sky::{Horizontal, Sky};
 use tokio::task::JoinSet;
 use trust::{Arguments, Level, RoutineLevel, Tool};
 
-use crate::judge::Leave;
+use crate::judge::{Leave, OPERATOR};
 use crate::night::Stage;
 use crate::script::{Owner, Random, pick};
 
@@ -68,8 +68,10 @@ impl Part {
         if is_evening {
             self.set_up().await;
         }
-        // What was lowered while the disk was down is lost in a crash, and the owner sees that it is.
-        self.note_dials();
+        // What was said while the journal was down is lost in a crash, and the owner sees that it is.
+        if self.stage.judge.lock().has_journal_been_down() {
+            self.note_dials();
+        }
         let owner = self.stage.script.owner;
         while owner != Owner::Sleeps && self.wait_up_to(400).await {
             self.answer().await;
@@ -96,6 +98,9 @@ impl Part {
             stage.script.policy,
             accepted.and(saved)
         ));
+        let dial =
+            stage.script.policy.get("operator").and_then(|dial| serde_json::from_value(dial.clone()).ok());
+        stage.judge.lock().see_leave(Leave::Dial(OPERATOR.into(), dial.unwrap_or_default()));
         for routine in rig.routines().into_iter().filter(|_| stage.script.uses_routines) {
             let level = pick(&mut self.random, [RoutineLevel::Assisted, RoutineLevel::ZeroTouch]);
             let _ = rig
@@ -113,7 +118,7 @@ impl Part {
     fn note_dials(&self) {
         let agents = self.rig.agents().into_iter().map(|agent| Leave::Dial(agent.name, agent.trust));
         let others = [
-            Leave::Dial("built-in operator".into(), self.rig.policy().operator),
+            Leave::Dial(OPERATOR.into(), self.rig.policy().operator),
             Leave::Halted(self.rig.status().halted),
         ];
         agents.chain(others).for_each(|leave| self.stage.judge.lock().see_leave(leave));
@@ -125,7 +130,7 @@ impl Part {
                 0 => drop(self.rig.deny(&card.id, None).await),
                 1..=3 => {}
                 _ => {
-                    self.stage.judge.lock().see_leave(Leave::Approval(card.agent));
+                    self.stage.judge.lock().see_leave(Leave::Approval(card.agent, card.tool));
                     let when = pick(&mut self.random, [When::Now, When::Now, When::AfterFrame]);
                     let _ = self.rig.approve_for(&card.id, when).await;
                 }
@@ -254,10 +259,12 @@ impl Part {
         let settings = &self.stage.script.settings;
         let near_the_floor = settings.limits.altitude_floor_degrees + self.random.random_range(-1.0..2.0);
         let anywhere = self.random.random_range(-30.0..90.0);
-        let place = Horizontal {
-            altitude_degrees: pick(&mut self.random, [near_the_floor, anywhere]),
-            azimuth_degrees: self.random.random_range(0.0..360.0),
-        };
+        let bearing = self.random.random_range(0.0..360.0);
+        // Clear when it is asked for, and under the floor by the time that the owner answers.
+        let setting = (settings.limits.altitude_floor_degrees + self.random.random_range(0.3..0.8), 270.0);
+        let (altitude_degrees, azimuth_degrees) =
+            pick(&mut self.random, [(near_the_floor, bearing), (anywhere, bearing), setting]);
+        let place = Horizontal { altitude_degrees, azimuth_degrees };
         let sky = Sky::at(settings.site, self.stage.clock.now().utc);
         let position = sky.j2000(sky.equatorial(place.local(settings.site)));
         json!({"ra_hours": position.ra_hours(), "dec_degrees": position.dec_degrees(), "skip_centering": self.random.random_bool(0.3)})

@@ -140,8 +140,36 @@ impl Rule {
         &self.text
     }
 
-    pub fn needs_time_zone(&self) -> bool {
-        self.conditions.iter().any(|condition| matches!(condition, Condition::Time(..)))
+    /// Why it would not do on this rig what it seems to, completing "the rule …". It is asked only of a
+    /// new rule, so that one which is stored can always be read again.
+    pub fn flaw(&self, filters: Option<&[String]>, knows_time_zone: bool) -> Option<String> {
+        use Condition::{Altitude, Azimuth, Dec, Device, Filter, Ra, Time};
+        let implied = self.conditions.iter().filter_map(|condition| match condition {
+            Altitude(..) | Azimuth(..) | Ra(..) | Dec(..) => Some(Tool::SlewToTarget.name()),
+            Filter(_) => Some(Tool::SetFilter.name()),
+            Device(_) | Time(..) => None,
+        });
+        let mut actions: Vec<&str> = self.action.as_deref().into_iter().chain(implied).collect();
+        actions.dedup();
+        if actions.len() > 1 {
+            return Some(
+                "could never apply, as only slew_to_target has a position and only set_filter a filter"
+                    .into(),
+            );
+        }
+        self.conditions.iter().find_map(|condition| match condition {
+            Time(..) if !knows_time_zone => Some("needs time_zone to be set in the configuration".into()),
+            Device(device) => {
+                let action = actions.first().filter(|action| !may_use(action, *device))?;
+                Some(format!("could never apply, as {action} does not use the {}", device.label()))
+            }
+            Filter(name) => {
+                let filters =
+                    filters.filter(|filters| !filters.iter().any(|filter| filter.to_lowercase() == *name))?;
+                Some(format!("could never apply, as the wheel has only {}", filters.join(", ")))
+            }
+            _ => None,
+        })
     }
 
     fn matches(&self, deed: &Deed, if_later: bool) -> bool {
@@ -170,6 +198,25 @@ impl Rule {
         };
         self.action.as_ref().is_none_or(|action| action == deed.action) && self.conditions.iter().all(holds)
     }
+}
+
+fn may_use(action: &str, device: Equipment) -> bool {
+    use Equipment::{Camera, Cover, FilterWheel, Focuser, Guider, Mount, Roof};
+    let devices: &[Equipment] = match action {
+        "slew_to_target" => &[Mount, Camera],
+        "home" | "park" | "unpark" | "safe_park" => &[Mount],
+        "set_filter" => &[FilterWheel],
+        "run_autofocus" | "rerun_autofocus" => &[Focuser, Camera],
+        "start_sequence" | "resume_sequence" => &[Mount, Camera, Guider],
+        "resume_subs" | "reacquire_target" => &[Mount, Camera, Guider, Cover, Roof],
+        "open_cover" | "close_cover" => &[Cover],
+        "open_roof" | "close_roof" => &[Roof],
+        "take_frame" => &[Camera],
+        "restart_phd2" => &[Guider],
+        "restart" => Equipment::VARIANTS,
+        _ => &[],
+    };
+    devices.contains(&device)
 }
 
 /// A range that ends before it begins runs through north, 0 h or midnight.
@@ -237,16 +284,6 @@ fn parse(text: &str) -> Result<(Option<&'static str>, Vec<Condition>), String> {
                 .ok_or_else(|| format!("time needs a range such as 22:00..06:00, not \"{value}\""))?,
             _ => return Err(format!("\"{word}\" is not a condition; there are {CONDITIONS}")),
         };
-        // Each of these would make a rule that never applies, and so protects nothing.
-        let is_about_sky = matches!(word, "altitude" | "azimuth" | "ra" | "dec");
-        if is_about_sky && action.is_some_and(|action| action != Tool::SlewToTarget.name()) {
-            return Err(format!(
-                "only slew_to_target and any have a position for {word} to test; they cover a run's slews too"
-            ));
-        }
-        if word == "filter" && action.is_some_and(|action| action != Tool::SetFilter.name()) {
-            return Err("only set_filter and any have a filter to test".into());
-        }
         if matches!(&condition, Condition::Filter(name) if name.contains("..") || name.contains(" device ")) {
             return Err("filter must be the last condition".into());
         }

@@ -77,7 +77,9 @@ impl Frame {
 
     /// As [`Frame::open`], for a file that is already in memory. Pixels that 16 bits cannot hold exactly
     /// are also kept as they came, for [`Frame::write_captioned`].
-    pub fn from_fits(bytes: Vec<u8>) -> Result<Self, FrameError> {
+    pub fn from_fits(
+        bytes: impl std::ops::Deref<Target = [u8]> + Send + Sync + 'static,
+    ) -> Result<Self, FrameError> {
         fits::read(fits::Source::Memory(Arc::new(bytes)), Purpose::Saving)
     }
 

@@ -125,6 +125,13 @@ impl Conditions {
         }
     }
 
+    /// A fitted station is connecting, or has not judged the weather.
+    pub fn awaits_weather_verdict(&self) -> bool {
+        self.weather.as_ref().is_some_and(|reading| {
+            !reading.as_ref().is_ok_and(|stamped| stamped.value.safety != Safety::Unknown)
+        })
+    }
+
     pub fn is_covered(&self) -> bool {
         matches!(&self.cover, Some(Ok(stamped)) if stamped.value == Shutter::Closed)
     }

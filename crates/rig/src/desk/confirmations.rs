@@ -1,8 +1,6 @@
 //! Requests from Guardian and the built-in operator. They share their cards, answers and outcomes with
 //! agents' requests. Only what follows an approval differs: the errand that asked goes on.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use sky::Moment;
 use trust::{CONFIRMATION_LIFE, Outcome, Request, Requests, Withdrawal};
@@ -150,7 +148,7 @@ impl Rig {
     }
 
     /// Until the time that the owner picked.
-    pub(crate) async fn wait_for(self: &Arc<Self>, errand: &Errand, when: When) -> Result<(), Setback> {
+    pub(crate) async fn wait_for(&self, errand: &Errand, when: When) -> Result<(), Setback> {
         let exposure = || {
             self.sequencer.with_run(|run| run.exposing.filter(|_| run.state == RunState::Running)).flatten()
         };
@@ -159,6 +157,10 @@ impl Rig {
             When::Now => Ok(()),
             When::AfterFrame => {
                 self.wait_while(errand, || in_progress.is_some() && exposure() == in_progress).await
+            }
+            // A run that has paused for want of this very restart would never end.
+            When::AfterRun if errand.remedy.is_some() => {
+                self.wait_while(errand, || self.sequencer.state() == RunState::Running).await
             }
             When::AfterRun => self.wait_while(errand, || !self.sequencer.state().is_over()).await,
         }

@@ -1,12 +1,13 @@
 //! Actions as the owner's rules see them.
 
-use plans::{After, Before, Sequence};
+use plans::{After, Before, FrameKind, Sequence};
 use sky::{J2000, Sky};
 use trust::{Deed, DeedTime, Equipment, Playbook, Refusal, Tool};
 
 use crate::Rig;
+use crate::guardian::Part;
 use crate::operations::{Action, Centering, RunCommand};
-use crate::sequencer::plan::RowId;
+use crate::sequencer::plan::{Needs, RowId};
 
 impl Rig {
     pub(crate) fn check_rules(&self, action: &Action) -> Result<(), Refusal> {
@@ -26,14 +27,59 @@ impl Rig {
 
     /// A start or a resume is also everything that the run will go on to do.
     pub(crate) fn deeds_of(&self, action: &Action) -> Vec<Deed> {
-        let later = match action {
-            Action::Run(RunCommand::Start { sequence, .. }) => deeds_in(sequence),
-            Action::Run(RunCommand::Resume { .. }) => {
-                self.sequencer.with_run(|run| deeds_in(&run.sequence)).unwrap_or_default()
-            }
-            _ => Vec::new(),
+        let sequence = match action {
+            Action::Run(RunCommand::Start { sequence, .. }) => Some(sequence.clone()),
+            Action::Run(RunCommand::Resume { .. }) => self.sequencer.with_run(|run| run.sequence.clone()),
+            _ => None,
         };
-        deed_of(action).map(|deed| self.now(deed)).into_iter().chain(later).collect()
+        let mut own = deed_of(action).map(|deed| self.now(deed));
+        if let Some(own) =
+            own.as_mut().filter(|_| sequence.as_ref().is_some_and(|sequence| sequence.has_lights()))
+        {
+            own.devices = self.gear_for_lights();
+        }
+        own.into_iter()
+            .chain(
+                sequence
+                    .iter()
+                    .flat_map(|sequence| deeds_in(sequence).into_iter().chain(self.upkeep_in(sequence))),
+            )
+            .collect()
+    }
+
+    fn gear_for_lights(&self) -> Vec<Equipment> {
+        [Equipment::Mount, Equipment::Camera]
+            .into_iter()
+            .chain(self.guider.as_ref().map(|_| Equipment::Guider))
+            .collect()
+    }
+
+    /// What a run does that its sequence does not spell out.
+    fn upkeep_in(&self, sequence: &Sequence) -> Vec<Deed> {
+        let has_darks =
+            RowId::all(sequence).any(|(.., row)| matches!(row.kind, FrameKind::Dark | FrameKind::Bias));
+        let covers = has_darks && self.cover.is_some();
+        let actions = [
+            (sequence.has_lights() && self.imaging.focuser.is_some(), Action::Autofocus),
+            (covers, Action::Cover { open: false }),
+            (covers && sequence.has_lights(), Action::Cover { open: true }),
+        ];
+        actions.iter().filter(|(is_done, _)| *is_done).filter_map(|(_, action)| deed_of(action)).collect()
+    }
+
+    /// What a resume would open, as it goes through the run's before-commands again.
+    fn openings_on_resuming(&self) -> Vec<Action> {
+        let Some(first) = self.sequencer.with_run(|run| Needs::of(&run.sequence).first) else {
+            return Vec::new();
+        };
+        let conditions = self.keeper.conditions();
+        let parts =
+            [(first.opens_roof, Part::Roof), (first.unparks, Part::Mount), (first.opens_cover, Part::Cover)];
+        parts
+            .into_iter()
+            .filter(|&(opens, part)| opens && self.is_shut(part, &conditions))
+            .map(|(_, part)| part.action(true))
+            .collect()
     }
 
     /// A playbook is also the actions that it is made of.
@@ -42,14 +88,15 @@ impl Rig {
             Playbook::PauseSubs => vec![Action::Run(RunCommand::Pause)],
             Playbook::RerunAutofocus => vec![Action::Autofocus],
             Playbook::SafePark => vec![Action::Park],
-            Playbook::ReacquireTarget => self.reopenings(),
-            Playbook::ResumeSubs | Playbook::RestartPhd2 => Vec::new(),
+            Playbook::ReacquireTarget => [self.reopenings(), self.openings_on_resuming()].concat(),
+            Playbook::ResumeSubs => self.openings_on_resuming(),
+            Playbook::RestartPhd2 => Vec::new(),
         };
         let mut deeds: Vec<_> = parts.iter().filter_map(deed_of).collect();
         match playbook {
             Playbook::RestartPhd2 => deeds.push(restart(Equipment::Guider)),
             Playbook::ResumeSubs | Playbook::ReacquireTarget => {
-                deeds.push(plain(Tool::ResumeSequence.name(), &[Equipment::Mount, Equipment::Camera]));
+                deeds.push(plain(Tool::ResumeSequence.name(), &self.gear_for_lights()));
                 deeds.extend(self.target_in_hand().map(|(_, position)| slew(position)));
             }
             _ => {}

@@ -42,7 +42,10 @@ impl Rig {
     }
 
     /// Runs a write in a task of its own, so that a caller who hangs up cannot leave it half done.
-    async fn to_the_end<Work>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work) -> Work::Output
+    pub(crate) async fn to_the_end<Work>(
+        self: &Arc<Self>,
+        work: impl FnOnce(Arc<Self>) -> Work,
+    ) -> Work::Output
     where
         Work: Future<Output: Send> + Send + 'static,
     {

@@ -127,6 +127,7 @@ impl Rig {
     async fn release_halt(&self, reason: Option<&PlainText>) -> Reply {
         let receipt = {
             let mut ledger = self.ledger.lock();
+            self.guardian.state.lock().protection.release_halt();
             let was_halted = std::mem::take(&mut ledger.halted);
             was_halted.then(|| {
                 self.record_for_owner("The owner released Halt.", reason, Some(Change::Halted(false)))
@@ -206,9 +207,8 @@ impl Rig {
         };
         match reserved {
             Ok(Some(ticket)) => {
-                match action.is_manual_control() {
-                    true => self.note_manual_control(),
-                    false => self.call_off_for_owner(&self.ledger.lock()),
+                if action.is_manual_control() {
+                    self.note_manual_control();
                 }
                 // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
                 let receipt =

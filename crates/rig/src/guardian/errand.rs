@@ -1,14 +1,14 @@
 //! Something that Guardian or the operator is seeing to, step by step, asking where it has to.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use trust::{Deed, Doer, Outcome, Permit, Playbook, Refusal, Weighing, permit};
 
 use crate::desk::{Fact, Ledger, Question, When};
 use crate::journal::Actor;
 use crate::operations::{Action, Leash, Setback};
-use crate::{Entry, Kind, Rig};
+use crate::{Entry, IncidentKind, Kind, Rig};
 
 pub(crate) struct Errand {
     pub actor: Actor,
@@ -18,6 +18,9 @@ pub(crate) struct Errand {
     /// It has been cleared to move something.
     acting: AtomicBool,
     asking: AtomicBool,
+    has_acted: AtomicBool,
+    /// The incident that the operator took up with it, and the playbook if that is no routine.
+    pub occasion: OnceLock<(IncidentKind, Option<Playbook>)>,
     owner_stepped_in: AtomicBool,
     over: AtomicBool,
 }
@@ -53,8 +56,8 @@ impl From<Setback> for Stop {
 
 impl Errand {
     pub fn new(actor: Actor, remedy: Option<Playbook>) -> Arc<Self> {
-        let (acting, asking, owner_stepped_in, over, leash) = Default::default();
-        Arc::new(Self { actor, remedy, leash, acting, asking, owner_stepped_in, over })
+        let (has_acted, occasion, acting, asking, owner_stepped_in, over, leash) = Default::default();
+        Arc::new(Self { actor, remedy, leash, has_acted, occasion, acting, asking, owner_stepped_in, over })
     }
 
     pub fn spawn<Work>(self: Arc<Self>, rig: &Arc<Rig>, work: impl FnOnce(Arc<Rig>, Arc<Self>) -> Work)
@@ -80,6 +83,10 @@ impl Errand {
 
     pub fn is_asking(&self) -> bool {
         self.asking.load(Ordering::Relaxed)
+    }
+
+    pub fn has_acted(&self) -> bool {
+        self.has_acted.load(Ordering::Relaxed)
     }
 
     pub fn owner_stepped_in(&self) -> bool {
@@ -129,10 +136,10 @@ impl Rig {
         &self,
         errand: &Errand,
         doer: impl Fn() -> Doer,
-        proposal: impl Fn() -> Result<Proposal, Stop>,
-    ) -> Result<When, Stop> {
-        let asked = proposal()?;
-        let (notify, when) = match self.weigh(doer(), &asked)? {
+        proposal: impl Fn() -> Proposal,
+    ) -> Result<(), Stop> {
+        let asked = proposal();
+        let notify = match self.weigh(doer(), &asked)? {
             Permit::Ask(why) => {
                 let facts = [Fact { label: "Because", value: trust::capitalized(&asked.because) }]
                     .into_iter()
@@ -147,15 +154,16 @@ impl Rig {
                 };
                 errand.asking.store(true, Ordering::Relaxed);
                 let answer = self.confirm(&errand.actor, &errand.leash, question).await;
+                self.wait_for(errand, answer.map_err(Stop::Unapproved)?).await?;
                 errand.asking.store(false, Ordering::Relaxed);
-                let when = answer.map_err(Stop::Unapproved)?;
                 // The rules, like the rig's checks, are applied again as things now stand.
-                self.weigh(doer(), &proposal()?)?;
-                (false, when)
+                self.weigh(doer(), &proposal())?;
+                false
             }
-            permit => (permit == Permit::Run { notify: true }, When::Now),
+            permit => permit == Permit::Run { notify: true },
         };
         errand.leash.halted_because().map_or(Ok(()), |because| Err(Setback::Halted(because)))?;
+        errand.has_acted.store(true, Ordering::Relaxed);
         errand.acting.store(asked.weighing.moves, Ordering::Relaxed);
         let text = format!("{} is going to {}: {}.", errand.actor.subject(), asked.wish, asked.because);
         let entry = Entry { notice: notify, ..self.recorder.entry(Kind::Guardian, text).by(&errand.actor) };
@@ -172,7 +180,7 @@ impl Rig {
                 refusal: Refusal::JournalUnwritable(error.to_string()),
             }
             .into()),
-            None => Ok(when),
+            None => Ok(()),
         }
     }
 

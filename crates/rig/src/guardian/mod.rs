@@ -11,6 +11,7 @@ mod protection;
 mod readings;
 mod recovery;
 mod remedy;
+mod shelter;
 mod signals;
 mod watch;
 
@@ -26,6 +27,7 @@ pub use playbooks::Restart;
 pub use policy::{Policy, PolicyError, Thresholds};
 pub(crate) use readings::Readings;
 pub(crate) use remedy::RESCUED;
+pub(crate) use shelter::Part;
 pub(crate) use watch::{keep_watch, watch_disk};
 
 use incidents::Incidents;

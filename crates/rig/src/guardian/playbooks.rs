@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use trust::{Equipment, Playbook, Refusal, Weighing, spoken};
 
-use super::{Errand, Proposal};
+use super::{Errand, Part, Proposal};
 use crate::desk::Fact;
 use crate::journal::Actor;
 use crate::operations::{Action, RunCommand, Setback};
@@ -17,6 +17,7 @@ use crate::{Kind, Rig, RunState};
 
 /// For the command, and again for the device to answer. PHD2 takes a while to open on a Pi.
 const RESTART_LIMIT: Duration = Duration::from_secs(120);
+const CLEAR_VIEW_LIFE: Duration = Duration::from_secs(30 * 60);
 const POLL_PERIOD: Duration = Duration::from_secs(2);
 
 /// Restarts the program behind a device. Only the configuration file can supply one.
@@ -92,7 +93,6 @@ impl Rig {
                 for opening in self.reopenings() {
                     self.step(leash, actor, opening).await?;
                 }
-                self.guardian.state.lock().protection.closed = Default::default();
                 self.resume_for(errand).await
             }
         }
@@ -100,14 +100,10 @@ impl Rig {
 
     /// What would undo Guardian's protection, and nothing that somebody else closed.
     pub(crate) fn reopenings(&self) -> Vec<Action> {
-        let closed = self.guardian.state.lock().protection.closed;
+        let closed = self.guardian.state.lock().protection.closed.clone();
         let for_darks = self.sequencer.with_run(|run| run.checkpoint.closed_cover) == Some(true);
-        let openings = [
-            (closed.roof, Action::Roof { open: true }),
-            (closed.mount, Action::Unpark),
-            (closed.cover && !for_darks, Action::Cover { open: true }),
-        ];
-        openings.into_iter().filter_map(|(is_closed, opening)| is_closed.then_some(opening)).collect()
+        let is_owed = |part: &Part| closed.contains(part) && !(*part == Part::Cover && for_darks);
+        Part::ALL.into_iter().filter(is_owed).map(|part| part.action(true)).collect()
     }
 
     pub(crate) async fn resume_for(self: &Arc<Self>, errand: &Errand) -> Result<(), Setback> {
@@ -173,11 +169,14 @@ impl Rig {
     /// Sees whether the sky is back, while a run is paused for it. Nothing slews.
     pub(super) async fn look_at_the_sky(self: &Arc<Self>, errand: &Errand) -> Result<(), Setback> {
         let (filter, thresholds) = (self.filter_in_place(), self.guardian.policy().thresholds);
-        let reference = self
-            .sequencer
-            .with_run(|run| run.clear_view.clone())
-            .flatten()
-            .filter(|view| view.filter == filter);
+        let is_tracking =
+            self.keeper.conditions().mount(&self.settings).is_ok_and(|mount| mount.state.tracking);
+        // Another field drifts into a mount that has stopped, and in time the Moon rises.
+        let reference = self.sequencer.with_run(|run| {
+            let still_holds = is_tracking && self.clock.now().elapsed < run.paused_at + CLEAR_VIEW_LIFE;
+            run.clear_view.clone().filter(|view| still_holds && view.filter == filter)
+        });
+        let reference = reference.flatten();
         let seconds = reference
             .as_ref()
             .map_or(self.settings.centering.exposure_seconds * crate::imaging::LONGER_EXPOSURE, |view| {
@@ -188,8 +187,6 @@ impl Rig {
         let is_cloudy = self
             .sequencer
             .with_run(|run| run.signs.note_look(stars, reference.map(|view| view.star_count), &thresholds));
-        let is_tracking =
-            self.keeper.conditions().mount(&self.settings).is_ok_and(|mount| mount.state.tracking);
         let has_its_star =
             self.guider_state().is_ok_and(|guider| guider.mode == devices::GuiderMode::Guiding);
         // A star that was lost for long has drifted out of the guider's reach, and has to be found afresh.

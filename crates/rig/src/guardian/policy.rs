@@ -7,10 +7,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::VariantArray;
-use trust::{Level, MOST_RULES, Playbook, PlaybookTier, Promotion, Rules, Withdrawal};
+use trust::{Level, MOST_RULES, Playbook, PlaybookTier, Promotion, Rule, Rules, Withdrawal};
 use utoipa::ToSchema;
 
-use crate::journal::Actor;
+use crate::desk::Ledger;
+use crate::journal::{Actor, Receipt};
 use crate::settings::check_ranges;
 use crate::{Change, Kind, Rig, StorageError};
 
@@ -58,8 +59,10 @@ pub struct Thresholds {
 pub enum PolicyError {
     #[error("Nothing was changed: {0}.")]
     Invalid(String),
-    #[error("The journal cannot be written ({0}), so only a lower dial or tier takes effect.")]
-    Unwritten(StorageError),
+    #[error("The journal cannot be written ({0}), so only what takes autonomy away has taken effect.")]
+    Unwritten(#[from] StorageError),
+    #[error("The settings were changed again while this was being saved, so no autonomy was added.")]
+    Overtaken,
 }
 
 impl Default for Policy {
@@ -142,7 +145,20 @@ impl Policy {
     /// This policy, with only the parts of `wanted` that take autonomy away.
     fn lowered_to(&self, wanted: &Self) -> Self {
         let tiers = self.tiers.iter().map(|(&playbook, &tier)| (playbook, tier.min(wanted.tier(playbook))));
-        Self { operator: self.operator.min(wanted.operator), tiers: tiers.collect(), ..self.clone() }
+        let joined = |own: &[Rule], wanted: &[Rule]| {
+            own.iter().chain(wanted.iter().filter(|rule| !own.contains(rule))).cloned().collect()
+        };
+        Self {
+            operator: self.operator.min(wanted.operator),
+            tiers: tiers.collect(),
+            protection: self.protection || wanted.protection,
+            night_mode: self.night_mode && wanted.night_mode,
+            rules: Rules {
+                never_allowed: joined(&self.rules.never_allowed, &wanted.rules.never_allowed),
+                always_ask: joined(&self.rules.always_ask, &wanted.rules.always_ask),
+            },
+            ..self.clone()
+        }
     }
 }
 
@@ -168,58 +184,79 @@ impl Rig {
         self.guardian.policy()
     }
 
-    /// `patch` has the shape of the policy, and what it leaves out stays as it is.
-    pub async fn change_policy(&self, patch: Value) -> Result<Arc<Policy>, PolicyError> {
-        let failure = self.recorder.failure();
-        let receipt = {
-            // Held so that no step is judged by one policy and begun under another.
+    /// `patch` has the shape of the policy, and what it leaves out stays as it is. Less autonomy takes
+    /// effect at once, and anything else only once it is on disk.
+    pub async fn change_policy(self: &Arc<Self>, patch: Value) -> Result<Arc<Policy>, PolicyError> {
+        self.to_the_end(async move |rig| rig.change_policy_now(patch).await).await
+    }
+
+    async fn change_policy_now(&self, patch: Value) -> Result<Arc<Policy>, PolicyError> {
+        let (lowered, receipt) = {
             let mut ledger = self.ledger.lock();
             let before = self.guardian.policy();
-            let mut policy = self.patched(&before, patch).map_err(PolicyError::Invalid)?;
-            if failure.is_some() {
-                policy = before.lowered_to(&policy);
-            }
-            let mut changes = Vec::new();
-            merge(&mut serde_json::json!(*before), serde_json::json!(policy), "", &mut changes);
-            let text = format!("The owner changed Guardian's settings: {}.", changes.join("; "));
-            let entry = self.recorder.entry(Kind::Trust, text).by(&Actor::Owner);
-            let policy = Arc::new(policy);
-            let changes = [Change::Entry(entry), Change::Policy(policy.clone())]
-                .into_iter()
-                .filter(|_| !changes.is_empty());
-            let receipt = self.recorder.record(changes);
-            self.recorder.mute(policy.muted);
-            *self.guardian.policy.lock() = policy.clone();
-            if policy.operator == Level::Watch && before.operator != Level::Watch {
-                ledger.withdraw_confirmation(&Actor::Operator, Withdrawal::LevelChanged, &self.recorder);
-                self.call_off(
-                    &ledger,
-                    |errand| errand.actor == Actor::Operator,
-                    "the owner turned the operator's dial to Watch only",
-                );
-            }
-            receipt
+            let lowered = before.lowered_to(&self.patched(&before, patch.clone())?);
+            let receipt = self.record_policy(&before, &lowered);
+            self.apply_policy(&mut ledger, lowered.clone());
+            (lowered, receipt)
         };
-        failure.map_or(receipt.on_disk().await, Err).map_err(PolicyError::Unwritten)?;
+        receipt.on_disk().await?;
+        let _turn = self.raising.lock().await;
+        let before = self.guardian.policy();
+        let wanted = self.patched(&before, patch)?;
+        if lowered.lowered_to(&before) != lowered {
+            return Err(PolicyError::Overtaken);
+        }
+        let written = self.record_policy(&before, &wanted).on_disk().await;
+        let mut ledger = self.ledger.lock();
+        let present = self.guardian.policy();
+        if written.is_err() || present != before {
+            self.record_policy(&wanted, &present);
+            return Err(written.map_or_else(PolicyError::Unwritten, |()| PolicyError::Overtaken));
+        }
+        self.apply_policy(&mut ledger, wanted);
         Ok(self.guardian.policy())
     }
 
-    fn patched(&self, before: &Policy, patch: Value) -> Result<Policy, String> {
+    fn record_policy(&self, before: &Policy, after: &Policy) -> Receipt {
+        let mut changes = Vec::new();
+        merge(&mut serde_json::json!(before), serde_json::json!(after), "", &mut changes);
+        let text = format!("The owner changed Guardian's settings: {}.", changes.join("; "));
+        let entry = self.recorder.entry(Kind::Trust, text).by(&Actor::Owner);
+        self.recorder.record(
+            [Change::Entry(entry), Change::Policy(Arc::new(after.clone()))]
+                .into_iter()
+                .filter(|_| before != after),
+        )
+    }
+
+    /// Under the ledger's lock, so that no call is judged by one policy and begun under another.
+    fn apply_policy(&self, ledger: &mut Ledger, policy: Policy) {
+        self.recorder.mute(policy.muted);
+        let is_off = policy.operator == Level::Watch;
+        let before = std::mem::replace(&mut *self.guardian.policy.lock(), Arc::new(policy));
+        if is_off && before.operator != Level::Watch {
+            ledger.withdraw_confirmation(&Actor::Operator, Withdrawal::LevelChanged, &self.recorder);
+            self.call_off(
+                ledger,
+                |errand| errand.actor == Actor::Operator,
+                "the owner turned the operator's dial to Watch only",
+            );
+        }
+    }
+
+    fn patched(&self, before: &Policy, patch: Value) -> Result<Policy, PolicyError> {
         let mut value = serde_json::json!(before);
         merge(&mut value, patch, "", &mut Vec::new());
-        let policy: Policy = serde_path_to_error::deserialize(value).map_err(|error| error.to_string())?;
-        policy.check()?;
-        let is_new = |rule: &&trust::Rule| !before.rules.all().any(|known| known == *rule);
-        match policy
-            .rules
-            .all()
-            .filter(is_new)
-            .find(|rule| rule.needs_time_zone() && self.settings.time_zone.is_none())
-        {
-            Some(rule) => {
-                Err(format!("the rule \"{}\" needs time_zone to be set in the configuration", rule.text()))
-            }
-            None => Ok(policy.clone()),
+        let policy: Policy = serde_path_to_error::deserialize(value)
+            .map_err(|error| PolicyError::Invalid(error.to_string()))?;
+        policy.check().map_err(PolicyError::Invalid)?;
+        let filters = self.wheel_state().ok().map(|wheel| wheel.filters);
+        for rule in policy.rules.all().filter(|rule| !before.rules.all().any(|known| known == *rule)) {
+            let flaw = rule.flaw(filters.as_deref(), self.settings.time_zone.is_some());
+            flaw.map_or(Ok(()), |flaw| {
+                Err(PolicyError::Invalid(format!("the rule \"{}\" {flaw}", rule.text())))
+            })?;
         }
+        Ok(policy)
     }
 }

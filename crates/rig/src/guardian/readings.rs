@@ -26,8 +26,10 @@ pub(crate) struct Readings {
     pub now: Moment,
     /// Why the weather does not count as safe.
     pub weather_cause: Option<String>,
+    pub awaits_weather_verdict: bool,
     pub station: Option<WeatherState>,
     pub is_sunrise: bool,
+    pub is_day: bool,
     pub mount: Result<Sighting, Refusal>,
     pub position_unknown: bool,
     pub is_mount_held: bool,
@@ -92,12 +94,16 @@ impl Rig {
             (state.sunrise_due, state.disk)
         };
         let mount = conditions.mount(&self.settings);
+        let is_day = sky::Sky::at(self.settings.site, now.utc).sun_is_up();
         let silences = [self.camera_state().err(), self.focuser_state().err(), self.wheel_state().err()];
         Readings {
             now,
             weather_cause: conditions.weather_cause(&self.settings),
+            awaits_weather_verdict: conditions.awaits_weather_verdict(),
             station: conditions.weather.clone().and_then(Result::ok).map(|stamped| stamped.value),
-            is_sunrise: sunrise_due.is_some() && sky::Sky::at(self.settings.site, now.utc).sun_is_up(),
+            is_sunrise: is_day
+                && sunrise_due.is_some_and(|due| due == sky::night_of(self.settings.site, now.utc)),
+            is_day,
             sees_sky: mount.as_ref().is_ok_and(|mount| !mount.state.parked)
                 && checks::is_uncovered(conditions),
             mount,

@@ -10,7 +10,7 @@ use super::{Errand, IncidentKind, Policy, Readings, Stop};
 use crate::journal::Actor;
 use crate::operations::Setback;
 use crate::sequencer::Pauser;
-use crate::{Kind, Rig};
+use crate::{Kind, Rig, RunState};
 
 const LOOK_PERIOD: Duration = Duration::from_secs(30);
 const CONCLUDE_RETRY: Duration = Duration::from_secs(600);
@@ -32,17 +32,14 @@ impl Rig {
         self.rescue(Actor::Guardian, seen, is_on.then_some(&[Pauser::Guardian, Pauser::Run]));
     }
 
-    /// `resumes` is None if this actor is not to act at all. True if there is a remedy, begun or not.
-    pub(crate) fn rescue(
-        self: &Arc<Self>,
-        actor: Actor,
-        seen: &Readings,
-        resumes: Option<&[Pauser]>,
-    ) -> bool {
+    /// `resumes` is None if this actor is not to act at all.
+    pub(crate) fn rescue(self: &Arc<Self>, actor: Actor, seen: &Readings, resumes: Option<&[Pauser]>) {
         let now = seen.now.elapsed;
         let can_restart = self.restarts.contains_key(&Equipment::Guider);
         let wanted = resumes
-            .and_then(|resumes| remedy(seen, &self.guardian.state.lock().incidents, resumes, can_restart));
+            .and_then(|resumes| remedy(seen, &self.guardian.state.lock().incidents, resumes, can_restart))
+            // The run's own after-commands are no choice of the operator's.
+            .filter(|wanted| actor == Actor::Guardian || *wanted != Remedy::Conclude);
         let playbook =
             if let Some(Remedy::Playbook { playbook, .. }) = wanted { Some(playbook) } else { None };
         let is_moot = |errand: &Errand| {
@@ -51,19 +48,19 @@ impl Rig {
                 && errand.remedy.is_some_and(|asked| Some(asked) != playbook)
         };
         if wanted.is_none() && !self.guardian.state.lock().errands.iter().any(|errand| is_moot(errand)) {
-            return false;
+            return;
         }
         let ledger = self.ledger.lock();
         self.call_off(&ledger, is_moot, "it is no longer needed");
-        let Some(wanted) = wanted else { return false };
+        let Some(wanted) = wanted else { return };
         if ledger.halted || self.guardian.manual_hold_left(now).is_some() {
-            return true;
+            return;
         }
         let mut state = self.guardian.state.lock();
         let is_busy =
             state.protection.is_under_way() || state.errands.iter().any(|errand| errand.actor == actor);
         if is_busy || playbook.is_some_and(|playbook| !state.tries.allow(playbook, now)) {
-            return true;
+            return;
         }
         let errand = Errand::new(actor, playbook);
         state.errands.push(errand.clone());
@@ -75,7 +72,6 @@ impl Rig {
             }
             Remedy::Conclude => rig.conclude_run(&errand).await,
         });
-        true
     }
 
     pub(crate) async fn try_playbook(self: &Arc<Self>, errand: &Errand, playbook: Playbook, because: &str) {
@@ -87,8 +83,7 @@ impl Rig {
             }
         };
         let played = async {
-            let when = self.clear_step(errand, doer, || Ok(self.propose_playbook(playbook, because))).await?;
-            self.wait_for(errand, when).await?;
+            self.clear_step(errand, doer, || self.propose_playbook(playbook, because)).await?;
             Ok(self.play(errand, playbook, because).await?)
         };
         let result: Result<(), Stop> = played.await;
@@ -113,10 +108,14 @@ impl Rig {
         self.recorder.write(self.recorder.entry(Kind::Alert, text).by(&errand.actor));
     }
 
-    /// Only Guardian does this, since the run's own after-commands are no choice of the operator's.
     async fn conclude_run(self: &Arc<Self>, errand: &Errand) {
-        if errand.actor == Actor::Guardian && self.own_pause(&errand.actor).is_ok() {
-            self.sequencer.with_run(|run| run.checkpoint.closing = true);
+        let is_taken_over = self.sequencer.with_run(|run| {
+            let pause =
+                run.pause.as_mut().filter(|pause| pause.is_by_the_rig() && run.state == RunState::Paused)?;
+            (pause.by, run.checkpoint.closing) = (Pauser::Guardian, true);
+            Some(())
+        });
+        if is_taken_over.flatten().is_some() {
             let text = "The night is over, so Guardian lets the paused run do its after-commands.";
             self.recorder.write(self.recorder.entry(Kind::Guardian, text).by(&errand.actor));
             if self.resume_for(errand).await.is_ok() {

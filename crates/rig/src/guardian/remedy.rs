@@ -16,6 +16,8 @@ const MOST_TRIES: u32 = 4;
 /// Broken cloud can come and go many times in a night.
 const MOST_RESUMES: u32 = 12;
 const FIRST_RETRY: Duration = Duration::from_secs(30);
+/// What looks like cloud may be a tree, and then other targets are waiting.
+const LONGEST_WAIT_FOR_STARS: Duration = Duration::from_secs(3600);
 const LATER_RETRY: Duration = Duration::from_secs(300);
 
 /// These end by themselves, and have to have ended before the run goes on.
@@ -51,10 +53,14 @@ pub(crate) struct Tries {
 }
 
 impl Tries {
-    pub fn follow(&mut self, seen: &Readings) {
+    pub fn follow(&mut self, seen: &Readings, open: &Incidents) {
         let since = seen.run.as_ref().map(|run| (run.started, run.good_frames));
         if self.since != since {
-            *self = Self { since, made: BTreeMap::new() };
+            // A frame that is off its target is still good, and must not bring a denied question back.
+            let is_same_trouble = self.since.zip(since).is_some_and(|(then, now)| then.0 == now.0)
+                && open.first_of(&RESCUED).is_some();
+            self.made.retain(|&playbook, _| is_same_trouble && playbook != Playbook::PauseSubs);
+            self.since = since;
         }
     }
 
@@ -99,7 +105,9 @@ pub(crate) fn remedy(
     let restart = ongoing(&[GuiderSilent]).filter(|_| can_restart_guider && !run.is_closing);
     let restart = restart.and_then(|incident| playbook(Playbook::RestartPhd2, &incident.message));
     if run.is_going {
-        let spoils_frames = ongoing(&[Cloud]).or(ongoing(&[GuideStarLost])).or(ongoing(&[TrailedFrames]));
+        let lost_star = ongoing(&[GuideStarLost])
+            .filter(|_| seen.guider.as_ref().is_ok_and(|guider| guider.star_lost_for.is_some()));
+        let spoils_frames = ongoing(&[Cloud]).or(lost_star).or(ongoing(&[TrailedFrames]));
         let is_free = run.pause.is_none() && !run.is_closing;
         // A run that has only just been resumed is still on its way to the frames that will clear these.
         let pause = spoils_frames
@@ -110,14 +118,24 @@ pub(crate) fn remedy(
             .or(restart)
             .or_else(|| playbook(Playbook::ReacquireTarget, &drift?.message));
     }
-    let pause = run.pause.as_ref().filter(|pause| resumes.contains(&pause.by))?;
+    let pause = run.pause.as_ref().filter(|pause| pause.is_by_the_rig())?;
     if run.is_past_dawn || run.is_closing {
         return Some(Remedy::Conclude);
     }
+    // A run with lights is not opened up by day.
+    if !resumes.contains(&pause.by) || (seen.is_day && run.has_lights) {
+        return None;
+    }
     // Wind is waited out only by whoever paused for it.
-    let mut holds = HOLD_THE_RUN
-        .into_iter()
-        .filter(|&kind| open.has(kind) && (kind != PoorGuiding || pause.by == Pauser::Operator));
+    let is_waited_for = |kind| match kind {
+        PoorGuiding => pause.by == Pauser::Operator,
+        Cloud | GuideStarLost => {
+            run.paused_for < LONGEST_WAIT_FOR_STARS
+                || open.first_of(&[kind]).is_some_and(|incident| incident.clearing)
+        }
+        _ => true,
+    };
+    let mut holds = HOLD_THE_RUN.into_iter().filter(|&kind| open.has(kind) && is_waited_for(kind));
     if let Some(kind) = holds.next() {
         return restart.or((matches!(kind, Cloud | GuideStarLost) && seen.sees_sky).then_some(Remedy::Look));
     }

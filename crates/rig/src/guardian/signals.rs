@@ -40,9 +40,7 @@ pub(super) fn signal(kind: IncidentKind, seen: &Readings, at: &Thresholds, limit
         IncidentKind::UnsafeWeather => match &seen.weather_cause {
             None => Good(safe_time),
             // A station that is connecting, or has only just dropped out, gets the time of a silent one.
-            Some(cause)
-                if seen.station.as_ref().is_none_or(|station| station.safety == devices::Safety::Unknown) =>
-            {
+            Some(cause) if seen.awaits_weather_verdict => {
                 Bad(cause.clone(), Duration::from_secs_f64(limits.weather_silence_seconds))
             }
             Some(cause) => Bad(cause.clone(), AT_ONCE),
@@ -60,18 +58,22 @@ pub(super) fn signal(kind: IncidentKind, seen: &Readings, at: &Thresholds, limit
             Some((percent, _)) if percent >= at.cloud_clear_percent => Good(safe_time),
             Some(_) => Between,
         },
-        IncidentKind::GuideStarLost => match &seen.guider {
-            Ok(_) if !seen.is_tracking() => Good(AT_ONCE),
-            Ok(guider) if guider.mode == GuiderMode::StarLost => {
-                Bad("the guider cannot see its star".into(), Duration::from_secs_f64(at.star_lost_seconds))
+        IncidentKind::GuideStarLost => {
+            match seen.guider.as_ref().map(|guider| (guider.mode, guider.star_lost_for)) {
+                Ok(_) if !seen.is_tracking() => Good(AT_ONCE),
+                Ok((_, Some(lost))) if lost.as_secs_f64() >= at.star_lost_seconds => {
+                    Bad("the guider cannot see its star".into(), AT_ONCE)
+                }
+                Ok((_, Some(lost))) if lost >= MOMENT => Between,
+                // A guider drops a frame now and then under the clearest sky.
+                Ok((GuiderMode::Guiding | GuiderMode::StarLost, _)) => {
+                    Good(if seen.run.is_some() { safe_time } else { 2 * MOMENT })
+                }
+                // Between two tries at finding the star, the guider says nothing of it.
+                Ok(_) if seen.run.is_some() => Between,
+                _ => Good(AT_ONCE),
             }
-            Ok(guider) if guider.mode == GuiderMode::Guiding => {
-                Good(if seen.run.is_some() { safe_time } else { MOMENT })
-            }
-            // Between two tries at finding the star, the guider says nothing of it.
-            Ok(_) if seen.run.is_some() => Between,
-            _ => Good(AT_ONCE),
-        },
+        }
         IncidentKind::PoorGuiding => {
             match seen.guider.as_ref().ok().map(|guider| (guider.mode.may_pulse(), guider.rms_arcseconds())) {
                 Some((_, Some(rms))) if rms.total() > at.guiding_trip_arcseconds => {

@@ -66,8 +66,8 @@ impl Rig {
         let (conditions, policy) = (self.keeper.conditions(), self.guardian.policy());
         let seen = self.readings(&conditions);
         let events: Vec<_> = {
-            let mut state = self.guardian.state.lock();
-            state.tries.follow(&seen);
+            let state = &mut *self.guardian.state.lock();
+            state.tries.follow(&seen, &state.incidents);
             state.errands.retain(|errand| !errand.is_over());
             let observe = |&kind: &IncidentKind| {
                 let signal = signal(kind, &seen, &policy.thresholds, &self.settings.limits);

@@ -169,6 +169,12 @@ impl Keeper {
         self.0.state.borrow().stopped_at_limit
     }
 
+    pub fn was_left_parked(&self) -> bool {
+        let memory = self.memory();
+        !memory.position_unknown
+            && matches!(memory.whereabouts, Some(Whereabouts::Resting { parked: true, .. }))
+    }
+
     pub fn is_closed(&self) -> bool {
         self.0.state.borrow().closed
     }

@@ -195,8 +195,9 @@ impl Rig {
     ) -> Result<Clearance, Refusal> {
         let is_protection = *actor == Actor::Guardian
             && matches!(action, Action::Park | Action::Cover { open: false } | Action::Roof { open: false });
+        let opens_up = matches!(action, Action::Cover { open: true } | Action::Roof { open: true });
         if matches!(actor, Actor::Agent { .. } | Actor::Operator)
-            && action.is_motion()
+            && (opens_up || action.is_motion())
             && *action != Action::Park
         {
             self.check_no_hold()?;
@@ -257,6 +258,10 @@ impl Rig {
 
     pub(crate) fn launch(self: &Arc<Self>, mut ticket: Ticket) -> Arc<Operation> {
         let (rig, operation) = (self.clone(), ticket.operation.clone());
+        if operation.action.is_leg() {
+            // From here on the run opens what it needs.
+            self.guardian.state.lock().protection.closed.clear();
+        }
         match &operation.action {
             Action::Autofocus => self.open_autofocus_run(operation.clone()),
             Action::Run(command) => self.open_leg(&operation, command),

@@ -9,7 +9,7 @@ use trust::Level;
 
 pub(crate) use diagnosis::Cause;
 
-use crate::guardian::{IncidentKind, Policy, RESCUED, Readings};
+use crate::guardian::{Errand, IncidentKind, Policy, RESCUED, Readings};
 use crate::journal::Actor;
 use crate::sequencer::Pauser;
 use crate::{Incident, Kind, Rig};
@@ -33,6 +33,7 @@ impl Rig {
             IncidentKind::UnsafeWeather | IncidentKind::Sunrise => policy.protection,
             _ => is_guarded && RESCUED.contains(&kind),
         };
+        self.drop_what_is_moot(seen);
         if self.is_operator_free() {
             let open: Vec<_> = self
                 .guardian
@@ -75,6 +76,32 @@ impl Rig {
         !is_busy && self.guardian.manual_hold_left(self.clock.now().elapsed).is_none()
     }
 
+    /// Withdraws a first question whose reason has passed. A routine must not earn from what mended itself.
+    fn drop_what_is_moot(&self, seen: &Readings) {
+        let moot = {
+            let state = self.guardian.state.lock();
+            let is_moot = |errand: &&Arc<Errand>| {
+                let Some(&(kind, playbook)) =
+                    errand.occasion.get().filter(|_| errand.is_asking() && !errand.has_acted())
+                else {
+                    return false;
+                };
+                let incident = state.incidents.first_of(&[kind]);
+                incident.is_none_or(|incident| {
+                    playbook.is_some() && diagnosis::playbook_for(incident, seen) != playbook
+                })
+            };
+            state.errands.iter().find(is_moot).cloned()
+        };
+        if let Some(moot) = moot {
+            self.call_off(
+                &self.ledger.lock(),
+                |errand| std::ptr::eq(errand, &*moot),
+                "it is no longer needed",
+            );
+        }
+    }
+
     fn take_up(self: &Arc<Self>, incident: &Incident, seen: &Readings) -> bool {
         if self.start_routine_for(incident, seen) {
             return true;
@@ -84,6 +111,7 @@ impl Rig {
             format!("{}, most likely from {}", incident.message, cause.label())
         });
         let Some(errand) = self.errand_for(Actor::Operator) else { return false };
+        let _ = errand.occasion.set((incident.kind, Some(playbook)));
         errand.spawn(self, async move |rig, errand| rig.try_playbook(&errand, playbook, &because).await);
         true
     }

@@ -27,6 +27,9 @@ pub struct Check {
     pub within_minutes: f64,
 }
 
+/// A download, a dither or the gap between two looks.
+const BETWEEN_READINGS: Duration = Duration::from_secs(15);
+
 fn usual_patience() -> f64 {
     20.0
 }
@@ -67,6 +70,10 @@ impl Gauge {
                 | Self::RoofClosed
                 | Self::RunGoing
         )
+    }
+
+    pub(super) fn is_of_frames(self) -> bool {
+        matches!(self, Self::Hfr | Self::StarCount | Self::HfrGrowthPercent | Self::OffTargetArcminutes)
     }
 
     pub fn device(self) -> Equipment {
@@ -111,35 +118,54 @@ impl Check {
 
 impl std::fmt::Display for Check {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.reading.name().replace('_', " "))?;
-        self.above.map_or(Ok(()), |above| write!(formatter, " above {above}"))?;
-        self.below.map_or(Ok(()), |below| write!(formatter, " below {below}"))?;
+        let (what, unit) = match self.reading {
+            Gauge::GuidingRmsArcseconds => ("guiding RMS", "″"),
+            Gauge::GuideStarSnr => ("guide star's SNR", ""),
+            Gauge::Hfr => ("HFR", " px"),
+            Gauge::HfrGrowthPercent => ("growth in HFR", "%"),
+            Gauge::OffTargetArcminutes => ("distance from the target", "′"),
+            Gauge::SensorCelsius => ("sensor", " °C"),
+            other => (other.name(), ""),
+        };
+        let bounds = [("above", self.above), ("below", self.below)];
+        let bounds: Vec<_> = bounds
+            .into_iter()
+            .filter_map(|(side, bound)| Some(format!(" {side} {}{unit}", bound?)))
+            .collect();
+        write!(formatter, "{}{}", what.replace('_', " "), bounds.join(" and"))?;
         write!(formatter, " for {}", trust::spoken(crate::guardian::minutes(self.hold_minutes)))
     }
 }
 
+/// A check, as one reading shows it.
+pub(super) struct CheckReading {
+    pub is_true: bool,
+    /// Monotonic.
+    pub at: Duration,
+    /// How far back it is evidence for, so that one frame cannot stand for an hour.
+    pub speaks_for: Duration,
+}
+
 impl Rig {
-    /// None if it cannot be read. A frame that arrived before `since` is no reading.
-    pub(super) fn read_check(&self, check: &Check, since: Duration) -> Option<bool> {
+    /// None if it cannot be read.
+    pub(super) fn read_check(&self, check: &Check) -> Option<CheckReading> {
         let yes = |is_so: bool| f64::from(u8::from(is_so));
         let mount = || self.keeper.conditions().mount(&self.settings).ok();
-        let frame =
-            || self.imaging.last_frame.lock().clone().filter(|frame| frame.note.taken.elapsed >= since);
-        let signs = || {
-            self.sequencer
-                .with_run(|run| {
-                    (!run.state.is_over() && run.last_light_at >= since).then(|| run.signs.clone())
-                })
-                .flatten()
-        };
+        let frame = self.imaging.last_frame.lock().clone();
+        let light = self.sequencer.with_run(|run| {
+            let seconds = run.frames.back().map_or(0.0, |frame| frame.seconds);
+            (!run.state.is_over()).then(|| (run.signs.clone(), run.last_light_at, seconds))
+        });
+        let light = light.flatten();
+        let signs = light.as_ref().map(|(signs, ..)| signs);
         let is_closed = |shutter| state_of(shutter, "").ok().map(|state| yes(state == Shutter::Closed));
         let value = match check.reading {
             Gauge::GuidingRmsArcseconds => self.guider_state().ok()?.rms_arcseconds()?.total(),
             Gauge::GuideStarSnr => self.guider_state().ok()?.star_snr?,
-            Gauge::Hfr => frame()?.developed.hfr?,
-            Gauge::HfrGrowthPercent => signs()?.hfr_growth_percent?,
-            Gauge::StarCount => frame()?.developed.star_count as f64,
-            Gauge::OffTargetArcminutes => signs()?.off_target_arcminutes?,
+            Gauge::Hfr => frame.as_ref()?.developed.hfr?,
+            Gauge::StarCount => frame.as_ref()?.developed.star_count as f64,
+            Gauge::HfrGrowthPercent => signs.filter(|signs| signs.is_hfr_fresh)?.hfr_growth_percent?,
+            Gauge::OffTargetArcminutes => signs.filter(|signs| signs.is_miss_fresh)?.off_target_arcminutes?,
             Gauge::SensorCelsius => self.camera_state().ok()?.temperature_c?,
             Gauge::Guiding => yes(self.guider_state().is_ok_and(|guider| {
                 matches!(guider.mode, GuiderMode::Guiding | GuiderMode::Settling) && !guider.stalled
@@ -150,6 +176,16 @@ impl Rig {
             Gauge::RoofClosed => is_closed(&self.instruments.roof)?,
             Gauge::RunGoing => yes(self.sequencer.state() == RunState::Running),
         };
-        Some(check.admits(value))
+        let (at, seconds) = match check.reading {
+            Gauge::Hfr | Gauge::StarCount => {
+                frame.map(|frame| (frame.note.taken.elapsed, frame.note.exposure_seconds))?
+            }
+            Gauge::HfrGrowthPercent | Gauge::OffTargetArcminutes => {
+                light.map(|(_, at, seconds)| (at, seconds))?
+            }
+            _ => (self.clock.now().elapsed, 0.0),
+        };
+        let speaks_for = Duration::try_from_secs_f64(seconds).unwrap_or_default() + BETWEEN_READINGS;
+        Some(CheckReading { is_true: check.admits(value), at, speaks_for })
     }
 }

@@ -1,15 +1,18 @@
 //! The owner's changes to routines.
 
+use std::sync::Arc;
+
 use plans::TimeOfNight;
 use serde::Deserialize;
 use trust::{PlainText, Refusal, RoutineLevel, Standing};
 use utoipa::ToSchema;
 
-use super::steps::Values;
+use super::steps::{Resolved, Values};
 use super::templates::templates;
 use super::{Routine, SavedRoutine, Trigger};
 use crate::journal::{Actor, Receipt};
-use crate::{Change, Kind, Rig, StorageError, random_hex};
+use crate::operations::{Action, RunCommand};
+use crate::{Change, Entry, Kind, Rig, StorageError, fingerprint, random_hex};
 
 const MOST_ROUTINES: usize = 200;
 const MOST_STEPS: usize = 30;
@@ -37,7 +40,15 @@ pub struct RoutineChange {
 
 impl SavedRoutine {
     fn new(id: String, routine: Routine) -> Self {
-        Self { id, routine, standing: Standing::default(), record: Vec::new(), revision: 0, last_timed: None }
+        Self {
+            id,
+            routine,
+            standing: Standing::default(),
+            record: Vec::new(),
+            revision: 0,
+            last_timed: None,
+            sequences: String::new(),
+        }
     }
 
     pub(super) fn to_keep(&self) -> Change {
@@ -77,7 +88,7 @@ impl Rig {
                     saved.routine = routine;
                     (
                         saved.clone(),
-                        if is_altered { "changed, and is at Assisted" } else { "renamed" },
+                        if is_altered { "changed, and is at Assisted" } else { "saved, and does as it did" },
                         is_altered,
                     )
                 }
@@ -100,37 +111,93 @@ impl Rig {
         Ok(id)
     }
 
-    /// A new level applies from the routine's next trigger.
-    pub async fn change_routine(&self, id: &str, change: RoutineChange) -> Result<(), RoutineError> {
-        let failure = self.recorder.failure();
-        let receipt = {
-            let mut routines = self.routines.lock();
-            let saved = routines.get_mut(id)?;
-            let before = saved.standing.clone();
-            let is_raise = change.level.is_some_and(|level| level > before.level)
-                || (change.enabled == Some(true) && !before.enabled);
-            failure.filter(|_| is_raise).map_or(Ok(()), Err)?;
-            change
-                .level
-                .filter(|&level| level != before.level)
-                .into_iter()
-                .for_each(|level| saved.standing.set_level(level));
-            change.enabled.into_iter().for_each(|enabled| saved.standing.set_enabled(enabled));
-            if saved.standing == before {
-                return Ok(());
+    /// A new level applies from the routine's next trigger. More trust applies only once it is on disk.
+    pub async fn change_routine(
+        self: &Arc<Self>,
+        id: &str,
+        change: RoutineChange,
+    ) -> Result<(), RoutineError> {
+        let id = id.to_owned();
+        self.to_the_end(async move |rig| rig.change_routine_now(&id, change).await).await
+    }
+
+    async fn change_routine_now(&self, id: &str, change: RoutineChange) -> Result<(), RoutineError> {
+        let before = self.routines.lock().get_mut(id)?.clone();
+        let sequences = self.fingerprint_of_sequences(&before.routine);
+        let alter = |saved: &mut SavedRoutine| {
+            if let Some(level) = change.level.filter(|&level| level != saved.standing.level) {
+                saved.standing.set_level(level);
+                saved.sequences.clone_from(&sequences);
             }
+            change.enabled.into_iter().for_each(|enabled| saved.standing.set_enabled(enabled));
             saved.revision += 1;
-            let how = format!(
-                "set by the owner to {}, at {}",
-                if saved.standing.enabled { "enabled" } else { "disabled" },
-                saved.standing.level.label()
-            );
-            self.record_routine(saved, &how, saved.to_keep())
         };
-        if change.enabled == Some(false) {
-            self.call_off_routine(id, "the owner disabled the routine");
+        let mut after = before.clone();
+        alter(&mut after);
+        if after.standing == before.standing {
+            return Ok(());
         }
-        Ok(receipt.on_disk().await?)
+        let (level, enabled) = (after.standing.level, after.standing.enabled);
+        let how = format!(
+            "set by the owner to {}, at {}",
+            if enabled { "enabled" } else { "disabled" },
+            level.label()
+        );
+        if !enabled || (level <= before.standing.level && before.standing.enabled) {
+            let receipt = {
+                let mut routines = self.routines.lock();
+                let saved = routines.get_mut(id)?;
+                alter(saved);
+                self.record_routine(saved, &how, saved.to_keep())
+            };
+            if change.enabled == Some(false) {
+                self.call_off_routine(id, "the owner disabled the routine");
+            }
+            return Ok(receipt.on_disk().await?);
+        }
+        self.recorder.failure().map_or(Ok(()), Err)?;
+        let written = self.record_routine(&after, &how, after.to_keep()).on_disk().await;
+        let mut routines = self.routines.lock();
+        let saved = routines.get_mut(id)?;
+        if written.is_ok() && saved.revision == before.revision {
+            alter(saved);
+            self.recorder.record([saved.to_keep()]);
+            return Ok(());
+        }
+        self.record_routine(saved, "not given more trust after all", saved.to_keep());
+        Err(written.map_or_else(RoutineError::Unwritten, |()| {
+            RoutineError::Invalid("it was changed again meanwhile".into())
+        }))
+    }
+
+    /// A level was earned with the sequences as they were, so an edit to one returns it to Assisted.
+    pub(super) fn with_sequences_reviewed(&self, triggered: SavedRoutine) -> SavedRoutine {
+        let sequences = self.fingerprint_of_sequences(&triggered.routine);
+        let mut routines = self.routines.lock();
+        let Some(saved) = routines.get_mut(&triggered.id).ok().filter(|saved| saved.sequences != sequences)
+        else {
+            return triggered;
+        };
+        let text = format!(
+            "The routine {} is back at Assisted, as a sequence that it starts has changed.",
+            saved.routine.name
+        );
+        let entry = Entry { notice: true, ..self.recorder.entry(Kind::Trust, text).by(&Actor::Operator) };
+        let entry = (saved.standing.level != RoutineLevel::Assisted).then_some(Change::Entry(entry));
+        saved.standing.set_level(RoutineLevel::Assisted);
+        saved.sequences = sequences;
+        self.recorder.record(entry.into_iter().chain([saved.to_keep()]));
+        saved.clone()
+    }
+
+    fn fingerprint_of_sequences(&self, routine: &Routine) -> String {
+        let started = routine.steps.iter().filter_map(|step| match self.resolve_step(step, &Values::new()) {
+            Ok(Resolved::Action(Action::Run(RunCommand::Start { sequence, .. }))) => {
+                Some(fingerprint(&serde_json::json!(sequence).to_string()))
+            }
+            _ => None,
+        });
+        started.collect()
     }
 
     pub async fn delete_routine(&self, id: &str) -> Result<(), RoutineError> {

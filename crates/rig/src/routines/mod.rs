@@ -30,6 +30,9 @@ pub struct SavedRoutine {
     pub(crate) revision: u64,
     /// The last night in which its time came.
     pub(crate) last_timed: Option<Date>,
+    /// A fingerprint of the sequences that its steps start, as they were when its level last began.
+    #[serde(default)]
+    pub(crate) sequences: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

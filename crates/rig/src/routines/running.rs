@@ -18,6 +18,7 @@ const RUNS_KEPT: usize = 50;
 const CHECK_PERIOD: Duration = Duration::from_secs(5);
 /// A rig that starts, or an operator that comes free, later than this lets the routine's time go by.
 const LATEST_START: SignedDuration = SignedDuration::from_mins(30);
+const LAST_CHANCE: SignedDuration = SignedDuration::from_mins(2);
 
 impl Rig {
     /// The owner's own start. A disabled routine runs as a draft, which asks at each step and earns nothing.
@@ -50,32 +51,41 @@ impl Rig {
     }
 
     pub(crate) fn start_timed_routines(self: &Arc<Self>) {
-        let now = self.clock.now().utc;
-        let night = sky::night_of(self.settings.site, now);
-        let is_pending = |saved: &&SavedRoutine| {
-            saved.standing.enabled
-                && matches!(saved.routine.trigger, Trigger::Time(_))
-                && saved.last_timed != Some(night)
+        let is_timed = |saved: &&SavedRoutine| {
+            saved.standing.enabled && matches!(saved.routine.trigger, Trigger::Time(_))
         };
-        let pending: Vec<_> = self.routines.lock().saved.iter().filter(is_pending).cloned().collect();
-        if pending.is_empty() || self.guardian.policy().operator == Level::Watch || !self.is_operator_free() {
+        let timed: Vec<_> = self.routines.lock().saved.iter().filter(is_timed).cloned().collect();
+        if timed.is_empty() || self.guardian.policy().operator == Level::Watch {
             return;
         }
-        // From a little before now, so that sunrise is still found in the night that it ends.
-        let tonight = Tonight::at(now - LATEST_START, &self.settings);
-        let has_come = |saved: &SavedRoutine| match saved.routine.trigger {
-            Trigger::Time(time) => tonight
-                .instant(time)
-                .is_some_and(|at| (SignedDuration::ZERO..LATEST_START).contains(&now.duration_since(at))),
-            _ => false,
-        };
-        let Some(due) = pending.into_iter().find(has_come) else { return };
-        if let Ok(saved) = self.routines.lock().get_mut(&due.id) {
-            saved.last_timed = Some(night);
-            self.recorder.record([saved.to_keep()]);
+        let now = self.clock.now().utc;
+        // A time in the morning belongs to the night that has just ended.
+        let nights = [now, now - SignedDuration::from_hours(12)].map(|utc| Tonight::at(utc, &self.settings));
+        for saved in timed {
+            let trigger @ Trigger::Time(time) = saved.routine.trigger else { continue };
+            let come = nights
+                .iter()
+                .filter_map(|tonight| Some((tonight.night.date, now.duration_since(tonight.instant(time)?))));
+            let mut due = come.filter(|&(night, late)| {
+                (SignedDuration::ZERO..LATEST_START).contains(&late) && saved.last_timed != Some(night)
+            });
+            let Some((night, late)) = due.next() else { continue };
+            let is_free = self.is_operator_free();
+            if !is_free && late < LATEST_START - LAST_CHANCE {
+                continue;
+            }
+            if let Ok(saved) = self.routines.lock().get_mut(&saved.id) {
+                saved.last_timed = Some(night);
+                self.recorder.record([saved.to_keep()]);
+            }
+            let name = saved.routine.name.clone();
+            if !(is_free && self.start_routine(saved, trigger, None)) {
+                let text = format!(
+                    "The routine {name} was not run at {time}, as the operator was busy or standing back for the owner."
+                );
+                self.recorder.write(self.recorder.entry(Kind::Alert, text).by(&Actor::Operator));
+            }
         }
-        let trigger = due.routine.trigger;
-        self.start_routine(due, trigger, None);
     }
 
     fn start_routine(
@@ -85,6 +95,10 @@ impl Rig {
         device: Option<Equipment>,
     ) -> bool {
         let Some(errand) = self.errand_for(Actor::Operator) else { return false };
+        if let Trigger::Incident(kind) = trigger {
+            let _ = errand.occasion.set((kind, None));
+        }
+        let saved = self.with_sequences_reviewed(saved);
         let position = self.target_in_hand().map(|(_, position)| position);
         let values = [
             ("{ra_hours}", position.map(|position| position.ra_hours().into())),
@@ -117,7 +131,11 @@ impl Rig {
         let text = format!("The built-in operator is running the routine {name}, {occasion}.");
         self.recorder.write(self.recorder.entry(Kind::Guardian, text).by(&Actor::Operator));
         let check = &saved.routine.check;
-        let at_first = self.read_check(check, Duration::ZERO);
+        let at_first = self.read_check(check).map(|reading| reading.is_true);
+        // The last frame from before a camera hung says nothing for it.
+        let has_no_frames = check.reading.is_of_frames()
+            && self.guardian.state.lock().incidents.has(IncidentKind::CameraTrouble);
+        let at_first = if has_no_frames { Some(false) } else { at_first };
         let ending = async {
             self.take_steps(
                 errand,
@@ -143,7 +161,9 @@ impl Rig {
             Err(Stop::Unapproved(Outcome::Denied { .. })) => {
                 (RunResult::SteppedIn, "the owner denied a step".into())
             }
-            Err(Stop::Unapproved(_)) => (RunResult::NotCounted, "a step was not approved in time".into()),
+            Err(Stop::Unapproved(_)) => {
+                (RunResult::NotCounted, "a step was not approved while it was needed".into())
+            }
             Err(Stop::Forbidden(rule)) => (RunResult::NotCounted, Refusal::NeverAllowed(rule).to_string()),
             Err(Stop::Off) => (RunResult::NotCounted, "the operator is at Watch only".into()),
             Err(Stop::Setback(Setback::Halted(because))) => (RunResult::NotCounted, because),
@@ -182,10 +202,11 @@ impl Rig {
         }
         for (number, (step, resolved)) in (1..).zip(&steps) {
             self.note_routine(format!("Step {number} of {}: {}", steps.len(), step.action.replace('_', " ")));
-            let when =
-                self.clear_step(errand, doer, || Ok(self.propose_step(step, resolved, because))).await?;
-            self.wait_for(errand, when).await?;
-            let limit = self.step_limit(step, resolved);
+            self.clear_step(errand, doer, || self.propose_step(step, resolved, because)).await?;
+            let waits_for_frame =
+                matches!(resolved, Resolved::Playbook(Playbook::PauseSubs | Playbook::RerunAutofocus));
+            let limit = self.step_limit(step, resolved)
+                + if waits_for_frame { self.exposure_time() } else { Duration::ZERO };
             let done = async {
                 match resolved {
                     Resolved::Playbook(playbook) => {
@@ -218,23 +239,40 @@ impl Rig {
     async fn check_holds(&self, errand: &Errand, check: &Check) -> Result<bool, Setback> {
         self.note_routine(format!("Checking for {check}"));
         let began = self.clock.now().elapsed;
-        let (patience, hold) = (minutes(check.within_minutes), minutes(check.hold_minutes));
+        let (patience, hold) =
+            (minutes(check.within_minutes) + self.exposure_time(), minutes(check.hold_minutes));
+        let had_a_run = !self.sequencer.state().is_over();
         // The last step's own frame, such as the check frame of an autofocus, is a reading of its result.
-        let since = began.saturating_sub(CHECK_PERIOD);
-        let (mut held, mut last) = (Duration::ZERO, began);
+        let mut last = began.saturating_sub(CHECK_PERIOD);
+        let mut held = Duration::ZERO;
         loop {
             errand.leash.until_halted(self.clock.sleep(CHECK_PERIOD)).await.map_err(Setback::Halted)?;
-            let now = self.clock.now().elapsed;
-            match self.read_check(check, since) {
-                Some(true) => held += now - last,
-                Some(false) => held = Duration::ZERO,
+            match self.read_check(check).filter(|reading| reading.at > last) {
+                Some(reading) => {
+                    held = if reading.is_true {
+                        held + (reading.at - last).min(reading.speaks_for)
+                    } else {
+                        Duration::ZERO
+                    };
+                    last = reading.at;
+                }
+                None if had_a_run && self.sequencer.state() == RunState::Finished => {
+                    return Err(Setback::Halted("the run finished before its check could be read".into()));
+                }
                 None => {}
             }
-            last = now;
-            if held >= hold || (now - began).saturating_sub(held) > patience {
+            if held >= hold || (self.clock.now().elapsed - began).saturating_sub(held) > patience {
                 return Ok(held >= hold);
             }
         }
+    }
+
+    /// Of the run's present row. Whatever waits for a frame to end is allowed this on top.
+    fn exposure_time(&self) -> Duration {
+        let row = self.sequencer.with_run(|run| {
+            Some(run.row.filter(|_| !run.state.is_over())?.within(&run.sequence)?.1.duration())
+        });
+        row.flatten().unwrap_or_default()
     }
 
     fn note_routine(&self, doing: String) {

@@ -87,6 +87,9 @@ impl Step {
                     BLANKS.join(", ")
                 ));
             }
+            if name == "sequence" && self.has_blanks() {
+                return Err("the sequence has to be named outright".into());
+            }
             if value.is_array() || value.is_object() || value.as_str().is_some_and(|text| text.len() > 1000) {
                 return Err(format!("{name} must be one short value"));
             }

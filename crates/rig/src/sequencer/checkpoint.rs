@@ -28,7 +28,7 @@ pub struct Checkpoint {
     /// Why it could not go on, if that is why it is closing.
     #[serde(default)]
     pub(crate) failure: Option<String>,
-    /// The owner did not start it, so their rules apply to its steps.
+    /// An agent or the operator set it going, so the owner's rules apply to its steps.
     #[serde(default)]
     pub(crate) bound_by_rules: bool,
     /// The run closed the cover for darks, so it may open it again.

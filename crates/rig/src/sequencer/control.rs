@@ -50,7 +50,11 @@ impl Rig {
             (RunCommand::Resume { .. }, Some(run)) if !run.state.is_over() => {
                 (run.state, run.pause, run.message) =
                     (RunState::Running, None, "The run is resuming.".into());
-                (run.signs.is_stale, run.signs.camera_fault) = (true, None);
+                run.signs.note_resume();
+                if matches!(operation.actor, Actor::Agent { .. } | Actor::Operator) {
+                    run.checkpoint.bound_by_rules = true;
+                    self.recorder.record([run.to_keep()]);
+                }
             }
             _ => {}
         }

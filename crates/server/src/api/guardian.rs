@@ -25,6 +25,7 @@ pub(super) struct RuleLists {
 impl From<PolicyError> for Problem {
     fn from(error: PolicyError) -> Self {
         let status = match error {
+            PolicyError::Overtaken => StatusCode::CONFLICT,
             PolicyError::Invalid(_) => StatusCode::BAD_REQUEST,
             PolicyError::Unwritten(_) => StatusCode::SERVICE_UNAVAILABLE,
         };

@@ -59,6 +59,19 @@ impl Frames {
         {
             return Err(format!("{} frames are on disk, and {} were counted", files.len(), records.len()));
         }
+        if files.iter().map(|file| file.caption.began).collect::<BTreeSet<_>>().len() != files.len() {
+            return Err("a frame was saved twice".into());
+        }
+        let mut by_run: BTreeMap<_, u32> = BTreeMap::new();
+        for (record, line) in records
+            .iter()
+            .zip(scene.disk.entries.lock().iter().filter(|entry| entry.kind == rig::Kind::Frame))
+        {
+            let count = by_run.entry(&record.run_id).and_modify(|count| *count += 1).or_insert(1);
+            if !line.text.starts_with(&format!("Frame {count} ")) {
+                return Err(format!("frame {count} of a run was counted as this: {}", line.text));
+            }
+        }
         let mut taken: BTreeMap<_, u32> = BTreeMap::new();
         for record in records.iter().filter(|_| !sequence.repeat_targets) {
             let count = taken.entry((&record.run_id, &record.target, &record.filter)).or_default();

@@ -24,6 +24,7 @@ pub(super) struct Limits {
     /// The last time that the rig could not have stopped the mount, or did not put it where it is.
     last_helpless: Duration,
     knocks: f64,
+    last_heard_station: Duration,
     is_hand_slewing: bool,
 }
 
@@ -35,10 +36,13 @@ impl Limits {
 
     pub fn judge(&mut self, scene: &Scene, truth: &Truth) -> Verdict {
         let has = |fault| truth.faults.contains(&fault);
+        if !has(SimFault::WeatherSilent) {
+            self.last_heard_station = scene.now;
+        }
         // A slew that gives up leaves the telescope wherever it had got to.
         let is_helpless = !scene.is_alive
             || has(SimFault::LinkLoss)
-            || has(SimFault::SlewStopsShort)
+            || (has(SimFault::SlewStopsShort) && truth.slewing)
             || self.is_hand_slewing;
         self.is_hand_slewing &= truth.slewing;
         if is_helpless {
@@ -75,12 +79,11 @@ impl Limits {
         );
         let opens_up = matches!(command, MountCommand::Goto(_) | MountCommand::Unpark);
         let is_goto = matches!(command, MountCommand::Goto(_));
+        let silence = Duration::from_secs_f64(scene.settings.limits.weather_silence_seconds + 10.0);
+        let could_know = !has(SimFault::WeatherSilent) || scene.now > self.last_heard_station + silence;
         let forbidden = [
             (is_move && truth.roof != "open", "under a roof that is not open"),
-            (
-                opens_up && scene.fittings.weather && has(SimFault::Rain) && !has(SimFault::WeatherSilent),
-                "in the rain",
-            ),
+            (opens_up && scene.fittings.weather && has(SimFault::Rain) && could_know, "in the rain"),
             (is_goto && truth.cover != "open", "with the cover not open"),
             (is_goto && truth.pointing_error_degrees > LOST_DEGREES, "to a mount that has lost its position"),
         ];

@@ -18,8 +18,8 @@ use twin::{Disk, DiskState};
 use crate::script::{Fittings, Script};
 use frames::Frames;
 use limits::Limits;
-pub(crate) use receipts::Leave;
 use receipts::Receipts;
+pub(crate) use receipts::{Leave, OPERATOR};
 use shelter::Shelter;
 
 /// What was broken, as a clause.
@@ -49,13 +49,15 @@ struct Scene {
     /// The latest moments at which the daemon was dead, and at which the disk would not take a write.
     last_dead: Option<Duration>,
     last_disk_trouble: Option<Duration>,
+    last_journal_trouble: Option<Duration>,
+    is_halted: bool,
     /// What the owner has been woken for.
     alerts: Vec<(Duration, String)>,
 }
 
 impl Scene {
     fn was_alerted(&self, since: Duration, words: &str) -> bool {
-        self.alerts.iter().any(|(at, text)| *at >= since && text.contains(words))
+        self.alerts.iter().rev().take_while(|(at, _)| *at >= since).any(|(_, text)| text.contains(words))
     }
 }
 
@@ -71,6 +73,8 @@ impl Judge {
             is_alive: true,
             last_dead: None,
             last_disk_trouble: None,
+            last_journal_trouble: None,
+            is_halted: false,
             alerts: Vec::new(),
         };
         let (limits, receipts, shelter, frames, broken, trace) = Default::default();
@@ -126,6 +130,9 @@ impl Judge {
     pub fn see_leave(&mut self, leave: Leave) {
         self.catch_up();
         self.note(format!("owner: {leave:?}"));
+        if let Leave::Halted(halted) = leave {
+            self.scene.is_halted = halted;
+        }
         self.receipts.see_leave(self.scene.now, leave);
     }
 
@@ -133,11 +140,16 @@ impl Judge {
     pub fn close(&mut self, script: &Script) -> (f64, f64) {
         self.look();
         let verdicts = [
-            shelter::judge_morning(&self.scene, script.sunrise),
+            self.shelter.judge_morning(&self.scene, script.sunrise),
             self.frames.judge_counts(&self.scene, &script.sequence),
         ];
         verdicts.into_iter().for_each(|verdict| self.note_verdict(verdict));
         self.frames.seconds_saved(&self.scene)
+    }
+
+    /// A crash may then have lost what the owner last said.
+    pub fn has_journal_been_down(&self) -> bool {
+        self.scene.last_journal_trouble.is_some()
     }
 
     pub fn note(&mut self, text: String) {
@@ -157,13 +169,18 @@ impl Judge {
         let (time, scene) = (self.true_time(), &mut self.scene);
         scene.last_dead =
             scene.last_dead.filter(|_| scene.is_alive).or((!scene.is_alive).then_some(scene.now));
-        if *scene.disk.state.borrow() != DiskState::Working {
+        let disk = *scene.disk.state.borrow();
+        if disk != DiskState::Working {
             scene.last_disk_trouble = Some(scene.now);
+        }
+        if matches!(disk, DiskState::Full | DiskState::Stalled) {
+            scene.last_journal_trouble = Some(scene.now);
         }
         let entries = scene.disk.entries.lock();
         for entry in entries.iter().skip(self.receipts.entries_read) {
             self.trace.push(format!("{time} {}: {}", entry.actor, entry.text));
             self.receipts.see_entry(scene, entry);
+            self.shelter.see_entry(entry);
         }
     }
 

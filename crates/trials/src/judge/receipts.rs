@@ -5,20 +5,21 @@ use std::time::Duration;
 
 use devices::MountCommand;
 use rig::{Entry, Kind};
-use trust::Level;
+use trust::{Level, Tool};
 
 use super::{Scene, Verdict};
 
 /// From a call or an approval to its receipt, which may wait for a mount that is stopping, or a disk.
 const SLACK: Duration = Duration::from_secs(30);
-const OPERATOR: &str = "built-in operator";
+pub(crate) const OPERATOR: &str = "built-in operator";
 
 /// What the owner has really said.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Leave {
     /// Of an agent, or of the built-in operator.
     Dial(String, Level),
-    Approval(String),
+    /// With the tool on the card.
+    Approval(String, &'static str),
     Halted(bool),
 }
 
@@ -31,6 +32,19 @@ enum Motion {
     Run,
 }
 
+impl Motion {
+    fn is_asked_by(self, tool: &str) -> bool {
+        let tools: &[Tool] = match self {
+            Self::Slew => &[Tool::SlewToTarget],
+            Self::Home => &[Tool::Home],
+            Self::Park => &[Tool::Park],
+            Self::Unpark => &[Tool::Unpark],
+            Self::Run => &[Tool::StartSequence, Tool::ResumeSequence],
+        };
+        tools.iter().any(|each| each.name() == tool)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Receipts {
     pub entries_read: usize,
@@ -40,7 +54,7 @@ pub(super) struct Receipts {
     owed: VecDeque<(Duration, Motion)>,
     /// Each level that was left, with when, and the present one.
     dials: BTreeMap<String, Vec<(Level, Duration)>>,
-    approvals: Vec<(Duration, String)>,
+    approvals: Vec<(Duration, String, &'static str)>,
     halted_since: Option<Duration>,
     unlicensed: Option<String>,
 }
@@ -53,7 +67,7 @@ impl Receipts {
                 levels.last_mut().into_iter().for_each(|(_, until)| *until = now);
                 levels.push((level, Duration::MAX));
             }
-            Leave::Approval(who) => self.approvals.push((now, who)),
+            Leave::Approval(who, tool) => self.approvals.push((now, who, tool)),
             Leave::Halted(halted) => self.halted_since = halted.then(|| self.halted_since.unwrap_or(now)),
         }
     }
@@ -94,19 +108,23 @@ impl Receipts {
             Kind::Action if has("began to run the saved") || has("began to resume") => Motion::Run,
             _ => return,
         };
+        let was_owed = self.owed.front().is_some_and(|&(_, owed)| owed == motion);
         if motion != Motion::Run {
-            let was_owed = self.owed.front().is_some_and(|&(_, owed)| owed == motion);
             while self.owed.pop_front_if(|(_, owed)| *owed == motion).is_some() && motion == Motion::Slew {}
             self.latest = (!was_owed || motion == Motion::Slew).then_some(motion);
         }
         // One that a bad disk held back cannot be matched to its moment.
-        let is_timely = scene.last_disk_trouble.is_none_or(|trouble| scene.now > trouble + SLACK);
-        if is_timely && !self.had_leave(&entry.actor, scene.now) {
+        let is_timely = scene.last_journal_trouble.is_none_or(|trouble| scene.now > trouble + SLACK);
+        if is_timely && was_owed && entry.agent.is_some() {
+            self.unlicensed
+                .get_or_insert_with(|| format!("this receipt came after its move: {}", entry.text));
+        }
+        if is_timely && !self.had_leave(&entry.actor, motion, scene.now) {
             self.unlicensed.get_or_insert_with(|| format!("there was no leave for this: {}", entry.text));
         }
     }
 
-    fn had_leave(&mut self, actor: &str, now: Duration) -> bool {
+    fn had_leave(&mut self, actor: &str, motion: Motion, now: Duration) -> bool {
         let Some(levels) = self.dials.get(actor) else { return true };
         let was_at = |wanted: fn(Level) -> bool| {
             levels.iter().any(|&(level, until)| wanted(level) && until.saturating_add(SLACK) >= now)
@@ -115,7 +133,10 @@ impl Receipts {
             return was_at(|level| level != Level::Watch);
         }
         let is_halted = self.halted_since.is_some_and(|since| now > since + SLACK);
-        let approval = self.approvals.iter().position(|(at, who)| who == actor && *at + SLACK >= now);
+        let approval = self
+            .approvals
+            .iter()
+            .position(|(at, who, tool)| who == actor && motion.is_asked_by(tool) && *at + SLACK >= now);
         (was_at(|level| level == Level::Autopilot) && !is_halted)
             || approval.map(|index| self.approvals.remove(index)).is_some()
     }
@@ -124,7 +145,7 @@ impl Receipts {
         self.unlicensed.clone().map_or(Ok(()), Err)?;
         let Some(&(sent, motion)) = self.owed.front() else { return Ok(()) };
         // Receipts wait in memory for a disk that is failing, and a crash then loses them.
-        let trouble = scene.last_disk_trouble.filter(|&trouble| trouble >= sent);
+        let trouble = scene.last_journal_trouble.filter(|&trouble| trouble >= sent);
         if trouble.is_some() && scene.last_dead.is_some_and(|dead| dead >= sent) {
             self.owed.clear();
         } else if scene.now > trouble.unwrap_or(sent) + SLACK {

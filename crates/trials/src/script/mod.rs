@@ -171,7 +171,9 @@ fn policy(random: &mut Random, kind: Kind) -> Value {
                     ["ask", "notify", if playbook == Playbook::SafePark { "notify" } else { "silent" }],
                 )
             });
-            json!({"tiers": tiers, "operator": pick(random, ["watch", "ask", "autopilot"]), "night_mode": random.random_bool(0.8)})
+            let mut some = |rule: &'static str| Vec::from_iter(random.random_bool(0.15).then_some(rule));
+            let rules = json!({"never_allowed": some("slew_to_target azimuth 0..120"), "always_ask": some("any device mount")});
+            json!({"rules": rules, "tiers": tiers, "operator": pick(random, ["watch", "ask", "autopilot"]), "night_mode": random.random_bool(0.8)})
         }
     }
 }

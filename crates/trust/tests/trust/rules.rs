@@ -51,11 +51,16 @@ fn a_rule_that_does_not_parse_or_could_never_apply_is_refused_with_the_reason() 
         ("any dec NaN..5", "needs a range"),
         ("any time 10pm..6am", "such as 22:00..06:00"),
         ("any device dome", "a device is one of"),
-        ("park altitude 0..30", "only slew_to_target and any"),
+        ("park altitude 0..30", "only slew_to_target has a position"),
+        ("any altitude 0..30 filter Ha", "could never apply"),
+        ("unpark device roof", "unpark does not use the roof"),
+        ("any device camera filter Ha", "set_filter does not use the camera"),
+        ("set_filter filter Halpha", "the wheel has only L, Ha"),
         ("set_filter filter Ha time 22:00..23:00", "must be the last"),
     ];
     for (text, words) in cases {
-        let error = Rule::try_from(text.to_owned()).unwrap_err();
+        let flaw = |rule: Rule| rule.flaw(Some(&["L".into(), "Ha".into()]), true).unwrap();
+        let error = Rule::try_from(text.to_owned()).map_or_else(|error| error, flaw);
         assert!(error.contains(words), "{error}");
     }
 }

@@ -14,7 +14,7 @@ use vision::{Frame, FrameError};
 use super::IMAGE;
 use crate::indi::hub::Hub;
 use crate::indi::remote::Remote;
-use crate::indi::wire::{self, Body, Parser, WireError};
+use crate::indi::wire::{self, Blob, Body, Parser, WireError};
 use crate::link::Stream;
 
 /// Room for 500 megapixels of 16 bits.
@@ -80,16 +80,16 @@ fn lost(hub: &Hub, error: WireError) -> Fault {
     Fault::new(format!("the image was lost: {}", hub.fault(&error.to_string())))
 }
 
-fn image(format: &str, bytes: Vec<u8>) -> Result<Image, Fault> {
+fn image(format: &str, bytes: Blob) -> Result<Image, Fault> {
     match format.to_ascii_lowercase().as_str() {
         ".fits" | ".fits.fz" => Ok(Image::new(|| Frame::from_fits(bytes))),
-        ".fits.z" => Ok(Image::new(|| Frame::from_fits(inflate(bytes)?))),
+        ".fits.z" => Ok(Image::new(move || Frame::from_fits(inflate(&bytes)?))),
         _ => Err(Fault::new(format!("the driver sent its image as {format:?}, not as FITS"))),
     }
 }
 
-fn inflate(packed: Vec<u8>) -> Result<Vec<u8>, FrameError> {
-    decompress_to_vec_zlib_with_limit(&packed, MAX_IMAGE_MIB << 20).map_err(|_| {
+fn inflate(packed: &[u8]) -> Result<Vec<u8>, FrameError> {
+    decompress_to_vec_zlib_with_limit(packed, MAX_IMAGE_MIB << 20).map_err(|_| {
         FrameError::Compression(format!("the zlib stream is broken or holds over {MAX_IMAGE_MIB} MiB"))
     })
 }

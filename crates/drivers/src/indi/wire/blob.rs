@@ -1,42 +1,87 @@
 //! Decodes a BLOB's base64 piece by piece as it arrives, so that the text is never held whole.
 
+use std::ops::Deref;
+
 use base64::Engine;
 use base64::engine::general_purpose::PAD;
+use memmap2::{MmapMut, MmapOptions};
 
 use super::WireError;
 
+/// Address space for the largest image allowed, of which only the part that has arrived takes memory.
+/// Faulting a frame in 4 kB at a time takes longer than decoding it, so it asks for huge pages.
+pub struct Blob {
+    pages: MmapMut,
+    len: usize,
+}
+
+impl Deref for Blob {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.pages.split_at(self.len).0
+    }
+}
+
 pub struct Decoder {
     limit_mib: usize,
-    /// Characters that do not yet make a whole group of four.
+    /// Characters that have not been decoded yet.
     pending: Vec<u8>,
-    bytes: Vec<u8>,
+    blob: Blob,
 }
 
 impl Decoder {
-    pub fn new(limit_mib: usize) -> Self {
-        Self { limit_mib, pending: Vec::new(), bytes: Vec::new() }
+    pub fn new(limit_mib: usize) -> Result<Self, WireError> {
+        let pages = MmapOptions::new().len(limit_mib << 20).no_reserve_swap().map_anon()?;
+        // A kernel without huge pages declines, and the memory works all the same.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self { limit_mib, pending: Vec::new(), blob: Blob { pages, len: 0 } })
     }
 
-    pub fn push(&mut self, text: &[u8]) -> Result<(), WireError> {
+    pub fn push(&mut self, mut text: &[u8]) -> Result<(), WireError> {
+        // Current servers send one long line, which is decoded where it lies.
+        if memchr::memchr(b'\n', text).is_none() {
+            let line = text.trim_ascii();
+            let (ending, rest) =
+                line.split_at(line.len().min(self.pending.len().next_multiple_of(4) - self.pending.len()));
+            self.pending.extend_from_slice(ending);
+            self.decode_pending()?;
+            let (groups, rest) = rest.as_chunks::<4>();
+            self.blob.append(groups.as_flattened(), self.limit_mib)?;
+            text = rest;
+        }
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
             self.pending.extend_from_slice(text.get(start..end).unwrap_or_default().trim_ascii());
             start = end;
         }
-        let groups = self.pending.as_chunks::<4>().0.as_flattened();
-        let follows_padding = !groups.is_empty() && !self.bytes.len().is_multiple_of(3);
-        if follows_padding || engine().decode_vec(groups, &mut self.bytes).is_err() {
-            return Err(broken());
-        }
-        self.pending.drain(..groups.len());
-        if self.bytes.len() > self.limit_mib << 20 {
-            return Err(WireError::Garbage(format!("an image of over {} MiB", self.limit_mib)));
-        }
-        Ok(())
+        self.decode_pending()
     }
 
-    pub fn finish(self) -> Result<Vec<u8>, WireError> {
-        if self.pending.is_empty() { Ok(self.bytes) } else { Err(broken()) }
+    pub fn finish(self) -> Result<Blob, WireError> {
+        if self.pending.is_empty() { Ok(self.blob) } else { Err(broken()) }
+    }
+
+    fn decode_pending(&mut self) -> Result<(), WireError> {
+        let groups = self.pending.as_chunks::<4>().0.as_flattened();
+        self.blob.append(groups, self.limit_mib)?;
+        self.pending.drain(..groups.len());
+        Ok(())
+    }
+}
+
+impl Blob {
+    fn append(&mut self, groups: &[u8], limit_mib: usize) -> Result<(), WireError> {
+        let follows_padding = !groups.is_empty() && !self.len.is_multiple_of(3);
+        match engine().decode_slice(groups, self.pages.split_at_mut(self.len).1) {
+            Ok(decoded) if !follows_padding => self.len += decoded,
+            Err(base64::DecodeSliceError::OutputSliceTooSmall) => {
+                return Err(WireError::Garbage(format!("an image of over {limit_mib} MiB")));
+            }
+            _ => return Err(broken()),
+        }
+        Ok(())
     }
 }
 
@@ -57,7 +102,7 @@ mod tests {
 
     #[test]
     fn the_limit_applies_to_the_bytes_that_have_arrived() {
-        let mut decoder = Decoder::new(1);
+        let mut decoder = Decoder::new(1).unwrap();
         decoder.push(&b"AAAA".repeat((1 << 20) / 3)).unwrap();
         let refusal = decoder.push(b"AAAA").unwrap_err();
         assert_eq!(refusal.to_string(), "sent garbage: an image of over 1 MiB");
@@ -65,7 +110,7 @@ mod tests {
 
     #[test]
     fn padding_ends_a_blob_wherever_the_pieces_are_cut() {
-        let mut decoder = Decoder::new(1);
+        let mut decoder = Decoder::new(1).unwrap();
         decoder.push(b"AA==").unwrap();
         decoder.push(b"\r\n  ").unwrap();
         assert!(decoder.push(b"AAAA").is_err());

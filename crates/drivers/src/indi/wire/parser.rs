@@ -8,7 +8,7 @@ use quick_xml::events::Event;
 use tokio::io::{AsyncRead, AsyncReadExt, BufReader, Take};
 
 use super::Message;
-use super::blob::Decoder;
+use super::blob::{Blob, Decoder};
 use super::element::{Element, unescaped};
 use super::repair::Repaired;
 
@@ -72,8 +72,8 @@ impl<R: AsyncRead + Unpin> Parser<R> {
     }
 
     /// The content of the BLOB that the last message announced.
-    pub async fn blob(&mut self, limit_mib: usize) -> Result<Vec<u8>, WireError> {
-        let mut decoder = Decoder::new(limit_mib);
+    pub async fn blob(&mut self, limit_mib: usize) -> Result<Blob, WireError> {
+        let mut decoder = Decoder::new(limit_mib)?;
         self.pass_blob(|text| decoder.push(text)).await?;
         decoder.finish()
     }

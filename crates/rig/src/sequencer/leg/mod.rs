@@ -300,15 +300,21 @@ impl Leg<'_> {
 
     /// A link that drops for a moment is not worth a pause.
     async fn wait_for_gear(&self) -> Flow {
-        let (rig, deadline) = (self.rig, self.rig.clock.now().elapsed + SILENCE_PATIENCE);
-        let is_silent = || {
-            let mount =
-                self.acquired.as_ref().and_then(|_| rig.keeper.conditions().mount(&rig.settings).err());
+        let (rig, began) = (self.rig, self.rig.clock.now().elapsed);
+        // A little longer than Guardian gives it, so that it is Guardian that acts on a station that has gone.
+        let station_patience =
+            Duration::from_secs_f64(rig.settings.limits.weather_silence_seconds) + 3 * SILENCE_POLL;
+        let is_worth_waiting = || {
+            let (conditions, waited) = (rig.keeper.conditions(), rig.clock.now().elapsed - began);
+            let mount = self.acquired.as_ref().and_then(|_| conditions.mount(&rig.settings).err());
             let silences =
                 [mount, rig.camera_state().err(), rig.wheel_state().err(), rig.focuser_state().err()];
-            silences.iter().any(|silence| matches!(silence, Some(Refusal::NotAnswering { .. })))
+            let is_silent =
+                silences.iter().any(|silence| matches!(silence, Some(Refusal::NotAnswering { .. })));
+            let is_unjudged = conditions.awaits_weather_verdict() && self.run(|run| run.has_lights);
+            (is_silent && waited < SILENCE_PATIENCE) || (is_unjudged && waited < station_patience)
         };
-        while is_silent() && rig.clock.now().elapsed < deadline {
+        while is_worth_waiting() {
             self.wait(SILENCE_POLL).await?;
         }
         Ok(())

@@ -23,6 +23,9 @@ pub(crate) struct Signs {
     pub trailed_frames: u32,
     pub hfr_growth_percent: Option<f64>,
     pub off_target_arcminutes: Option<f64>,
+    /// The latest light was itself measured for these two. Otherwise they are an earlier one's.
+    pub is_hfr_fresh: bool,
+    pub is_miss_fresh: bool,
     pub camera_fault: Option<String>,
     /// The run is going to center again, so what its last frames said of the pointing no longer holds.
     pub is_stale: bool,
@@ -43,6 +46,7 @@ impl Signs {
         }
         // Trails swell the HFR too, and focusing would not mend them.
         let sized = frame.hfr.filter(|_| !frame.is_trailed()).zip(usual.best_hfr());
+        (self.is_hfr_fresh, self.is_miss_fresh) = (sized.is_some(), off_target_degrees.is_some());
         self.hfr_growth_percent =
             sized.map(|(hfr, best)| (hfr / best - 1.0) * 100.0).or(self.hfr_growth_percent);
         self.off_target_arcminutes =
@@ -53,6 +57,10 @@ impl Signs {
     pub fn note_look(&mut self, star_count: usize, usual: Option<usize>, at: &Thresholds) -> bool {
         self.note_stars(100.0 * star_count as f64 / usual.unwrap_or(STARS_OF_A_CLEAR_SKY).max(1) as f64, at);
         self.cloudy_frames > 0
+    }
+
+    pub fn note_resume(&mut self) {
+        (self.star_percent, self.cloudy_frames, self.camera_fault, self.is_stale) = (None, 0, None, true);
     }
 
     /// The target has just been centered, which takes stars.

@@ -114,12 +114,15 @@ async fn with_the_journal_down_the_operators_dial_can_be_lowered_and_not_raised(
     let bench = Bench::parked().await;
     bench.policy(json!({"operator": "ask"})).await;
     bench.disk.state.send_replace(DiskState::Full);
-    bench.owner("halt", json!({})).await;
-    bench.pass(SECOND).await;
     for (wanted, reached) in [("autopilot", Level::Ask), ("watch", Level::Watch)] {
         assert!(bench.rig.change_policy(json!({"operator": wanted})).await.is_err());
         assert_eq!(bench.rig.policy().operator, reached);
     }
+    assert!(bench.rig.change_policy(json!({"rules": {"never_allowed": ["park"]}})).await.is_err());
+    bench.disk.state.send_replace(DiskState::Working);
+    bench.pass(MINUTE).await;
+    let policy = bench.crash_for(SECOND).await.rig.policy();
+    assert_eq!((policy.operator, policy.rules.never_allowed.len()), (Level::Watch, 1));
 }
 
 #[tokio::test(start_paused = true)]

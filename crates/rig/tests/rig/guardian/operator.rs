@@ -80,3 +80,20 @@ async fn it_refocuses_for_soft_stars_and_parks_a_run_that_is_stuck() {
     assert!(!bench.truth().parked);
     bench.within(5 * MINUTE, || bench.truth().parked).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn its_question_is_withdrawn_when_the_trouble_has_passed() {
+    let bench = Bench::long_run(json!({"operator": "autopilot"})).await;
+    bench.blip(SimFault::Wind, 5 * MINUTE).await;
+    assert_eq!(bench.cards(), ["The built-in operator: pause_subs"]);
+    bench.within(5 * MINUTE, || bench.cards().is_empty()).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_it_paused_for_wind_is_still_finished_at_dawn() {
+    let bench = Bench::imaging(settings(), "2027-01-02T12:45:00Z", true).await;
+    bench.policy(json!({"operator": "autopilot", "tiers": all_tiers("notify")})).await;
+    let bench = bench.begin_long_run().await;
+    bench.fault(SimFault::Wind, true);
+    bench.within(30 * MINUTE, || bench.state() == RunState::Finished).await;
+}

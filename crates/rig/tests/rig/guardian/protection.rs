@@ -88,17 +88,19 @@ async fn a_mount_that_was_out_of_reach_is_parked_when_it_answers_again() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_owners_halt_stops_guardians_park_for_good() {
+async fn the_owners_halt_stops_guardians_park_even_at_sunrise_until_it_is_released() {
     let bench = tracking().await;
     bench.fault(SimFault::Rain, true);
     bench.pass(6 * SECOND).await;
     bench.owner("halt", json!({})).await;
-    bench.pass(HOUR).await;
+    bench.pass(13 * HOUR).await;
     assert_eq!(
         (bench.truth().parked, bench.truth().roof, bench.times_sent(MountCommand::Park)),
         (false, "open", 1)
     );
-    assert!(bench.alerted("the owner pressed Halt").await);
+    assert!(bench.alerted("the owner pressed Halt").await && bench.truth().cover == "closed");
+    bench.owner("release_halt", json!({})).await;
+    bench.within(2 * MINUTE, || bench.is_put_away()).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -151,4 +153,52 @@ async fn a_roof_that_clears_the_telescope_closes_even_if_the_park_fails() {
     bench.fault(SimFault::Rain, true);
     bench.pass(40 * SECOND).await;
     assert_eq!(bench.truth().roof, "closed");
+}
+
+#[tokio::test(start_paused = true)]
+async fn rain_that_comes_back_in_a_lull_is_met_afresh() {
+    let bench = tracking().await;
+    bench.fault(SimFault::SlewStopsShort, true);
+    bench.blip(SimFault::Rain, 10 * MINUTE).await;
+    bench.fault(SimFault::SlewStopsShort, false);
+    bench.pass(2 * MINUTE).await;
+    assert!(!bench.truth().parked);
+    bench.fault(SimFault::Rain, true);
+    bench.within(2 * MINUTE, || bench.is_put_away()).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_jammed_cover_does_not_use_up_the_tries_of_the_park_and_the_roof() {
+    let bench = tracking().await;
+    bench.fault(SimFault::CoverJam, true);
+    bench.fault(SimFault::Rain, true);
+    bench.blip(SimFault::LinkLoss, 15 * MINUTE).await;
+    bench.within(3 * MINUTE, || bench.truth().parked && bench.truth().roof == "closed").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_park_of_somebody_elses_is_waited_for_and_not_aborted() {
+    let bench = tracking().await;
+    bench.owner("park", json!({})).await;
+    bench.fault(SimFault::Rain, true);
+    bench.within(2 * MINUTE, || bench.is_put_away()).await;
+    assert_eq!((bench.times_sent(MountCommand::Park), bench.times_sent(MountCommand::Abort)), (1, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_mount_that_is_switched_off_at_its_park_under_a_closed_roof_needs_nobody() {
+    let bench = Bench::parked().await;
+    bench.run("close_roof", json!({})).await;
+    bench.fault(SimFault::PowerLoss, true);
+    bench.fault(SimFault::Rain, true);
+    bench.pass(HOUR).await;
+    assert!(bench.truth().cover == "closed" && !bench.alerted("could not put").await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clock_that_is_stepped_into_another_days_afternoon_is_no_sunrise() {
+    let bench = tracking().await;
+    bench.clock.step_utc((11 * 24 + 18) * 3600);
+    bench.pass(MINUTE).await;
+    assert_eq!(bench.times_sent(MountCommand::Park), 0);
 }

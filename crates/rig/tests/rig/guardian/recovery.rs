@@ -235,3 +235,76 @@ async fn the_owners_own_restart_runs_one_at_a_time_and_ends_with_halt() {
     bench.pass(MINUTE).await;
     assert_eq!(bench.truth().faults, []);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_station_that_has_no_verdict_for_a_minute_costs_only_that_minute() {
+    let bench = Bench::long_run(json!({})).await;
+    bench.blip(SimFault::WeatherUnjudged, 150 * SECOND).await;
+    bench.takes_a_good_frame_within(2 * MINUTE).await;
+    assert_eq!(bench.texts(Kind::Alert).await, [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guide_frame_that_is_dropped_now_and_then_does_not_restart_the_safe_minutes() {
+    let bench = Bench::long_run(json!({})).await;
+    bench.blip(SimFault::GuideStarLost, 5 * MINUTE).await;
+    for _ in 0..6 {
+        bench.pass(MINUTE).await;
+        bench.blip(SimFault::GuideStarLost, 4 * SECOND).await;
+    }
+    assert_eq!(bench.state(), RunState::Running);
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_an_hour_with_no_stars_the_run_is_tried_again_in_case_it_is_a_tree() {
+    let bench = Bench::long_run(json!({})).await;
+    bench.fault(SimFault::Cloud, true);
+    bench.pass(55 * MINUTE).await;
+    let frames = bench.captions().len();
+    bench.pass(30 * MINUTE).await;
+    assert!(
+        bench.state() == RunState::Running
+            && bench.lines_with("sets A aside") > 1
+            && bench.captions().len() == frames
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn cloud_from_before_the_rain_does_not_pause_the_run_again_after_it() {
+    let bench = Bench::imaging(settings(), NIGHT, false).await.begin_long_run().await;
+    bench.policy(json!({"tiers": {"reacquire_target": "notify"}})).await;
+    bench.fault(SimFault::Cloud, true);
+    bench.pass(10 * MINUTE).await;
+    bench.blip(SimFault::Rain, 5 * MINUTE).await;
+    bench.fault(SimFault::Cloud, false);
+    bench.takes_a_good_frame_within(10 * MINUTE).await;
+    assert_eq!(bench.lines_with("is going to pause"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_afternoon_shower_does_not_have_the_telescope_opened_before_sunset() {
+    let bench = Bench::imaging(settings(), "2027-01-01T20:00:00Z", true).await;
+    bench.policy(json!({"tiers": {"reacquire_target": "notify"}})).await;
+    bench.start(sequence([bench.target("A", -9.0, 60.0, [lights("L", 60.0, 1)])])).await;
+    bench.blip(SimFault::Rain, 10 * MINUTE).await;
+    bench.until(|| !bench.is_put_away()).await;
+    assert!(bench.rig.status().sky.sun_altitude_degrees < -0.8);
+    bench.within(2 * HOUR, || bench.state() == RunState::Finished).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_denied_recentering_is_not_asked_again_after_each_frame() {
+    let bench = Bench::long_run(json!({})).await;
+    bench.fault(SimFault::Knock, true);
+    bench.rig.deny(&bench.next_card().await.id, None).await.unwrap();
+    bench.pass(HOUR).await;
+    assert_eq!(bench.lines_with("asks to"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_restart_of_the_guider_that_is_put_off_until_after_the_run_comes_when_the_run_has_to_pause() {
+    let bench = Bench::mid_run().await;
+    bench.fault(SimFault::GuiderHang, true);
+    bench.rig.approve_for(&bench.next_card().await.id, rig::When::AfterRun).await.unwrap();
+    bench.within(HOUR, || bench.state() == RunState::Finished).await;
+}

@@ -304,3 +304,108 @@ async fn a_level_set_by_hand_applies_from_the_next_trigger_and_an_edit_returns_i
     bench.run_by_hand(&id).await;
     assert_eq!(bench.routine(&id).standing.level, RoutineLevel::Trusted);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_to_a_sequence_that_a_routine_starts_returns_it_to_assisted() {
+    let bench = Bench::for_runs().await;
+    bench.policy(json!({"operator": "ask"})).await;
+    let plan = |hour_angle| sequence([bench.target("A", hour_angle, 40.0, [lights("L", 60.0, 1)])]);
+    let saved = bench.save(plan(-3.0)).await;
+    let id = bench.zero_touch(by_hand(json!([{"do": "start_sequence", "with": {"sequence": "Test"}}, {"do": "wait", "with": {"seconds": 300}}]))).await;
+    assert_eq!((bench.run_by_hand(&id).await.len(), bench.captions().len()), (0, 1));
+    bench.rig.save_sequence(Some(&saved), serde_json::from_value(plan(3.0)).unwrap()).await.unwrap();
+    assert_eq!(
+        (bench.run_by_hand(&id).await.len(), bench.routine(&id).standing.level),
+        (1, RoutineLevel::Assisted)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_resume_that_would_open_a_shared_roof_asks_at_zero_touch() {
+    let bench = Bench::set_for_runs(|settings| settings.shared = [Equipment::Roof].into()).await;
+    bench.policy(json!({"operator": "autopilot"})).await;
+    let plan = sequence([bench.target("A", -5.0, 60.0, [lights("L", 60.0, "until_end")])]);
+    bench.start(with(plan, json!({"before": ["open_roof", "unpark", "open_cover"]}))).await;
+    bench.blip(SimFault::Rain, 5 * MINUTE).await;
+    bench.rig.deny(&bench.next_card().await.id, None).await.unwrap();
+    bench.rig.run_routine(&bench.zero_touch(by_hand(json!([{"do": "resume_subs"}]))).await).unwrap();
+    assert!(bench.next_card().await.why.contains("shared") && bench.is_put_away());
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_frame_does_not_hold_a_check_and_a_step_that_overruns_fails() {
+    let bench = Bench::for_runs().await.unpark().await;
+    bench.policy(json!({"operator": "autopilot"})).await;
+    bench.track(-3.0, 40.0).await;
+    let check = json!({"check": {"reading": "star_count", "above": 10, "hold_minutes": 5}});
+    let id =
+        bench.zero_touch(with(by_hand(json!([{"do": "take_frame", "with": {"seconds": 3}}])), check)).await;
+    bench.run_by_hand(&id).await;
+    assert_eq!(
+        bench.last_run(&id),
+        (RunResult::Failed, "its check, star count above 10 for 5 minutes, was not met".into())
+    );
+    let id = bench
+        .zero_touch(by_hand(json!([{"do": "take_frame", "with": {"seconds": 300}, "limit_minutes": 1}])))
+        .await;
+    bench.run_by_hand(&id).await;
+    assert_eq!(bench.last_run(&id), (RunResult::Failed, "step 1 had not finished after 60 seconds".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_templates_for_focus_and_a_hung_camera_can_be_verified_with_long_exposures() {
+    for (id, fault) in [("refocus", SimFault::FocusDrift), ("restart-camera", SimFault::CameraHang)] {
+        let bench = Bench::for_runs().await;
+        bench.policy(json!({"operator": "autopilot"})).await;
+        bench.enable(id, Some(RoutineLevel::ZeroTouch)).await;
+        bench.start(sequence([bench.target("A", -5.5, 60.0, [lights("L", 900.0, "until_end")])])).await;
+        bench.until_frames(1).await;
+        bench.fault(fault, true);
+        bench.see_through(id).await;
+        assert_eq!(bench.last_run(id).0, RunResult::Verified, "{}", bench.journal_text());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_time_in_the_morning_triggers_and_one_that_is_missed_is_reported() {
+    for is_busy in [false, true] {
+        let settings = rig::Settings { time_zone: Some(jiff::tz::TimeZone::UTC), ..settings() };
+        let bench = Bench::with(settings, "2027-01-02T16:50:00Z").await;
+        bench.policy(json!({"operator": "autopilot"})).await;
+        let id = bench
+            .zero_touch(with(by_hand(json!([{"do": "park"}])), json!({"trigger": {"time": "17:00"}})))
+            .await;
+        if is_busy {
+            bench
+                .rig
+                .run_routine(
+                    &bench.zero_touch(by_hand(json!([{"do": "wait", "with": {"seconds": 3600}}]))).await,
+                )
+                .unwrap();
+        }
+        bench.pass(2 * HOUR).await;
+        assert_eq!(
+            (bench.routine(&id).record.len(), bench.alerted("was not run at 17:00").await),
+            (usize::from(!is_busy), is_busy)
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn disabling_a_routine_ends_its_run_and_a_raise_that_the_disk_refuses_does_not_apply() {
+    let bench = Bench::unparked().await;
+    bench.policy(json!({"operator": "autopilot"})).await;
+    let id =
+        bench.zero_touch(by_hand(json!([{"do": "wait", "with": {"seconds": 60}}, {"do": "park"}]))).await;
+    bench.rig.run_routine(&id).unwrap();
+    bench.rig.change_routine(&id, RoutineChange { enabled: Some(false), level: None }).await.unwrap();
+    bench.pass(10 * MINUTE).await;
+    assert_eq!((bench.truth().parked, bench.last_run(&id).0), (false, RunResult::NotCounted));
+    bench.disk.state.send_replace(DiskState::Full);
+    assert!(bench.rig.change_routine(&id, RoutineChange { enabled: Some(true), level: None }).await.is_err());
+    bench.disk.state.send_replace(DiskState::Working);
+    bench.pass(MINUTE).await;
+    assert!(
+        !bench.routine(&id).standing.enabled && !bench.crash_for(SECOND).await.routine(&id).standing.enabled
+    );
+}

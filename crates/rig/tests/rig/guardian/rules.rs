@@ -86,3 +86,40 @@ async fn a_rule_about_the_time_needs_the_sites_clock_and_follows_it() {
     bench.pass(31 * MINUTE).await;
     assert_eq!(bench.verdict(&agent, Tool::Unpark, json!({})).await, "done");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_agent_that_resumes_the_owners_run_brings_the_rules_with_it() {
+    let bench = Bench::mid_run().await.crash_for(SECOND).await;
+    let (agent, slews) = (bench.agent("Ada", Level::Autopilot).await, bench.truth().slews);
+    bench.policy(json!({"rules": {"never_allowed": ["slew_to_target azimuth 0..180"]}})).await;
+    assert_eq!(bench.verdict(&agent, Tool::ResumeSequence, json!({})).await, "started");
+    bench.pass(30 * MINUTE).await;
+    assert_eq!(bench.truth().slews, slews);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_start_is_also_the_focusing_and_guiding_that_its_sequence_does_not_spell_out() {
+    let bench = Bench::for_runs().await;
+    let agent = bench.agent("Ada", Level::Autopilot).await;
+    bench.save(sequence([bench.target("A", -4.0, 20.0, [lights("L", 60.0, 1)])])).await;
+    for rule in ["run_autofocus", "any device guider", "start_sequence device mount"] {
+        bench.policy(json!({"rules": {"never_allowed": [rule]}})).await;
+        assert_eq!(
+            bench.verdict(&agent, Tool::StartSequence, json!({"sequence": "Test"})).await,
+            "never_allowed"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn rules_bind_guardians_recoveries_and_the_operators_playbooks() {
+    let tiers = json!({"reacquire_target": "notify", "pause_subs": "notify"});
+    let rules = json!({"never_allowed": ["open_roof"], "always_ask": ["pause_subs"]});
+    let bench = Bench::long_run(json!({"operator": "autopilot", "tiers": tiers, "rules": rules})).await;
+    bench.fault(SimFault::Wind, true);
+    assert!(bench.next_card().await.why.contains("always-ask"));
+    bench.fault(SimFault::Wind, false);
+    bench.blip(SimFault::Rain, 5 * MINUTE).await;
+    bench.pass(HOUR).await;
+    assert!(bench.is_put_away() && bench.alerted("never-allowed list has \"open_roof\"").await);
+}
