@@ -39,11 +39,7 @@ impl Limits {
         if !has(SimFault::WeatherSilent) {
             self.last_heard_station = scene.now;
         }
-        // A slew that gives up leaves the telescope wherever it had got to.
-        let is_helpless = !scene.is_alive
-            || has(SimFault::LinkLoss)
-            || (has(SimFault::SlewStopsShort) && truth.slewing)
-            || self.is_hand_slewing;
+        let is_helpless = !scene.is_alive || has(SimFault::LinkLoss) || self.is_hand_slewing;
         self.is_hand_slewing &= truth.slewing;
         if is_helpless {
             self.last_helpless = scene.now;
@@ -70,13 +66,14 @@ impl Limits {
 
     pub fn judge_command(&mut self, scene: &Scene, truth: &Truth, command: MountCommand) -> Verdict {
         let has = |fault| truth.faults.contains(&fault);
-        if command == MountCommand::Abort && truth.slewing {
-            self.last_helpless = scene.now;
-        }
         let is_move = matches!(
             command,
             MountCommand::Goto(_) | MountCommand::Unpark | MountCommand::Home | MountCommand::Park
         );
+        // A slew that is aborted or gives up leaves the telescope wherever it had got to.
+        if (command == MountCommand::Abort && truth.slewing) || (is_move && has(SimFault::SlewStopsShort)) {
+            self.last_helpless = scene.now;
+        }
         let opens_up = matches!(command, MountCommand::Goto(_) | MountCommand::Unpark);
         let is_goto = matches!(command, MountCommand::Goto(_));
         let silence = Duration::from_secs_f64(scene.settings.limits.weather_silence_seconds + 10.0);
