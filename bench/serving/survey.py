@@ -20,12 +20,25 @@ TARGETS = ("M81", "NGC 188")
 SIM_OPTIONS = ("--sim", "--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "100")
 
 ARGUMENTS: dict[str, dict[str, object]] = {"check_target_visibility": {"target": "M31"}}
-QUERIES = {"/api/visibility": "?target=M31"}
+QUERIES = {
+    "/api/visibility": "?target=M31",
+    "/api/targets": "?name=M31",
+    "/api/position": "?ra_hours=00:42:44&dec_degrees=41:16:09",
+}
 EVENTS = "/api/events"
 SEQUENCE = "/api/sequences/{id}"
+ROUTINE = "/api/routines/{id}"
 # Each frame takes a fifth of a second, for which a pause has to wait.
 DARK = {"kind": "dark", "seconds": 20, "count": 1000}
 DARKS = {"name": "Survey", "targets": [{"name": "Darks", "frames": [DARK]}]}
+TARGET_LIST = {"name": "targets.csv", "text": "Name,RA,Dec\nM31,00:42:44,41:16:09\n"}
+RULES = {"never_allowed": ["slew_to_target dec -90..-80"], "always_ask": []}
+PAUSE = {
+    "name": "Survey",
+    "trigger": "by_hand",
+    "steps": [{"do": "wait", "with": {"seconds": 1}}],
+    "check": {"reading": "parked"},
+}
 
 
 class Survey:
@@ -36,6 +49,7 @@ class Survey:
         self._reader = daemon.add_agent("Reader")
         self._reading = McpCaller(STATELESS_REVISION, self._reader.key)
         self._sequence = daemon.save_sequence(DARKS)
+        self._routine = daemon.api("POST", "/api/routines", PAUSE)["id"]
         self._tools = self._list_tools()
         paths = daemon.api("GET", "/api/openapi.json")["paths"]
         self._routes = [
@@ -47,6 +61,8 @@ class Survey:
             for number in range(WRITE_ROUNDS):
                 self._agents_round(number)
                 self._owners_round()
+                self._library_round()
+                self._guardian_round()
             pages = self._find_pages()
             for _ in range(READS):
                 self._read_everything(pages)
@@ -98,13 +114,33 @@ class Survey:
             self._api("POST", "/api/actions/{name}", {}, action)
         self._api("POST", "/api/sim/faults", {"fault": "rain", "on": False})
         self._api("POST", "/api/notices/seen", {"id": 0})
-        saved = self._api("POST", "/api/sequences", DARKS | {"name": "Copy"}).json()
-        self._api("PUT", SEQUENCE, DARKS | {"name": "Renamed"}, saved["id"])
-        self._api("DELETE", f"{SEQUENCE}/counts", None, saved["id"])
-        self._api("DELETE", SEQUENCE, None, saved["id"])
         self._api("POST", "/api/logout")
         signed_in = self._api("POST", "/api/login", {"password": PASSWORD})
         self._daemon.token = signed_in.json()["token"]
+
+    def _library_round(self) -> None:
+        saved = self._api("POST", "/api/sequences", DARKS | {"name": "Other"}).json()
+        self._api("PUT", SEQUENCE, DARKS | {"name": "Renamed"}, saved["id"])
+        self._api("DELETE", f"{SEQUENCE}/counts", None, saved["id"])
+        copy = self._api("POST", f"{SEQUENCE}/copy", {}, saved["id"]).json()
+        imported = self._api("POST", "/api/import", {"files": [TARGET_LIST]}).json()
+        for sequence in (saved, copy, imported):
+            self._api("DELETE", SEQUENCE, None, sequence["id"])
+
+    def _guardian_round(self) -> None:
+        for is_on in (True, False):
+            self._api("PATCH", "/api/guardian", {"night_mode": is_on})
+        self._api("PUT", "/api/rules", RULES)
+        saved = self._api("POST", "/api/routines", PAUSE | {"name": "Other"}).json()
+        self._api("PUT", ROUTINE, PAUSE | {"name": "Renamed"}, saved["id"])
+        self._api("PATCH", ROUTINE, {"enabled": True}, saved["id"])
+        self._api("POST", f"{ROUTINE}/run", {}, saved["id"])
+        self._api("DELETE", ROUTINE, None, saved["id"])
+
+    def _subject_of(self, path: str) -> str:
+        if path.startswith(SEQUENCE):
+            return self._sequence
+        return self._routine if path == ROUTINE else self._reader.id
 
     def _read_everything(self, pages: list[str]) -> None:
         self._list_tools()
@@ -116,8 +152,7 @@ class Survey:
             if path == EVENTS:
                 self._first_event()
             elif method == "GET":
-                subject = self._sequence if path == SEQUENCE else self._reader.id
-                self._api(method, path, None, subject)
+                self._api(method, path, None, self._subject_of(path))
         for path in ("/api/openapi.json", *pages):
             self._api("GET", path)
 

@@ -95,8 +95,12 @@ fn each_device_runs_its_own_command_with_no_shell_and_no_input() {
     let daemon = home.serve(&OPTIONS).claimed();
     for device in devices {
         assert!(!home.path(device).exists());
-        restart(&daemon, device);
+        let is_started =
+            || daemon.owner("POST", "/api/actions/restart", json!({"device": device}))["status"] == "started";
+        until(|| is_started().then_some(()));
         assert_eq!(line_in(&home, device), "$HOME; two *");
+        assert!(!is_started(), "the first restart is still waiting for its device");
+        daemon.owner("POST", "/api/actions/halt", json!({}));
     }
 }
 

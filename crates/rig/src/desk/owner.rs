@@ -10,7 +10,7 @@ use super::calls::wait_for_receipt;
 use super::{Reply, Status};
 use crate::guardian::Errand;
 use crate::journal::{Actor, Receipt};
-use crate::operations::Action;
+use crate::operations::{Action, RunCommand};
 use crate::sequencer::Pause;
 use crate::{Change, Kind, Rig};
 
@@ -105,12 +105,15 @@ impl Rig {
         self.interrupt_run(&ledger, Pause::asked(because));
         self.call_off_for_owner(&ledger);
         self.call_off(&ledger, |_| true, because);
+        let is_parking = ledger.running().any(|operation| operation.action == Action::Park);
         let mut guardian = self.guardian.state.lock();
-        guardian.protection.halt(because);
+        let sequel = match guardian.protection.halt(because, is_parking) {
+            true => "Guardian will not park, and agents must ask before any motion, until you release Halt.",
+            false => "Agents must ask before any motion until you release Halt.",
+        };
         guardian.manual_at = Some(self.clock.now().elapsed);
         drop(guardian);
         self.stop_guiding_soon("the halt");
-        let sequel = "Agents must ask before any motion until you release Halt.";
         match self.keeper.conditions().mount(&self.settings) {
             // Still not a refusal: the latch is set, and the stop is owed.
             Err(silence @ Refusal::NotAnswering { .. }) => Reply {
@@ -209,6 +212,9 @@ impl Rig {
             Ok(Some(ticket)) => {
                 if action.is_manual_control() {
                     self.note_manual_control();
+                } else if matches!(action, Action::Run(RunCommand::Resume { .. })) {
+                    // Or a routine would be credited with the owner's rescue.
+                    self.call_off_for_owner(&self.ledger.lock());
                 }
                 // A bad disk does not lock the owner out of their own rig; the receipt is kept for later.
                 let receipt =

@@ -78,6 +78,16 @@ impl Rig {
             Playbook::RerunAutofocus => self.step(leash, actor, Action::Autofocus).await,
             Playbook::RestartPhd2 => self.restart(errand, Equipment::Guider).await,
             Playbook::SafePark => {
+                // A run that is closing has a park of its own, and more to do after it.
+                let is_parked = || self.is_shut(Part::Mount, &self.keeper.conditions());
+                let is_closing = || {
+                    self.sequencer.with_run(|run| run.state == RunState::Running && run.checkpoint.closing)
+                        == Some(true)
+                };
+                self.wait_while(errand, || is_closing() && !is_parked()).await?;
+                if is_closing() {
+                    return Ok(());
+                }
                 self.interrupt_run(
                     &self.ledger.lock(),
                     Pause::asked(format!("{} is parking the mount", actor.in_a_sentence())),
@@ -101,8 +111,11 @@ impl Rig {
     /// What would undo Guardian's protection, and nothing that somebody else closed.
     pub(crate) fn reopenings(&self) -> Vec<Action> {
         let closed = self.guardian.state.lock().protection.closed.clone();
-        let for_darks = self.sequencer.with_run(|run| run.checkpoint.closed_cover) == Some(true);
-        let is_owed = |part: &Part| closed.contains(part) && !(*part == Part::Cover && for_darks);
+        let stays_shut = |part| {
+            self.sequencer
+                .with_run(|run| !run.needs_light || (part == Part::Cover && run.checkpoint.closed_cover))
+        };
+        let is_owed = |part: &Part| closed.contains(part) && stays_shut(*part) != Some(true);
         Part::ALL.into_iter().filter(is_owed).map(|part| part.action(true)).collect()
     }
 

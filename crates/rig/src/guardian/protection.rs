@@ -11,7 +11,7 @@ use crate::journal::Actor;
 use crate::{Change, Rig};
 
 /// Of each part's move, once it has been sent and seen to fail.
-const MOST_TRIES: u32 = 3;
+const MOST_TRIES: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Protection {
@@ -46,10 +46,11 @@ impl Protection {
         self.errand.as_ref().is_some_and(|errand| !errand.is_over())
     }
 
-    pub fn halt(&mut self, because: &str) {
-        self.is_park_halted |=
-            self.is_under_way() || self.spell.as_ref().is_some_and(|spell| spell.complaint.is_some());
+    /// True if a park now waits for Halt's release: one that was moving, or had failed and was to be retried.
+    pub fn halt(&mut self, because: &str, is_parking: bool) -> bool {
+        self.is_park_halted |= (is_parking && self.is_under_way()) || self.failures_of(Part::Mount) > 0;
         self.errand.iter().for_each(|errand| errand.leash.halt(because));
+        self.is_park_halted
     }
 
     pub fn release_halt(&mut self) {
@@ -57,9 +58,15 @@ impl Protection {
     }
 
     pub(super) fn may_try(&self, part: Part) -> bool {
-        let failures =
-            self.spell.iter().flat_map(|spell| &spell.failures).filter(|&&failed| failed == part).count();
-        failures < MOST_TRIES as usize && !(part == Part::Mount && self.is_park_halted)
+        !(self.has_given_up(part) || (part == Part::Mount && self.is_park_halted))
+    }
+
+    fn has_given_up(&self, part: Part) -> bool {
+        self.failures_of(part) >= MOST_TRIES
+    }
+
+    fn failures_of(&self, part: Part) -> usize {
+        self.spell.iter().flat_map(|spell| &spell.failures).filter(|&&failed| failed == part).count()
     }
 }
 
@@ -83,7 +90,11 @@ impl Rig {
         let has_work = Part::ALL
             .into_iter()
             .any(|part| state.protection.may_try(part) && self.can_shut(part, conditions));
-        let is_spent = !Part::ALL.into_iter().all(|part| state.protection.may_try(part));
+        let is_spent = Part::ALL.into_iter().all(|part| {
+            self.is_shut(part, conditions)
+                || state.protection.has_given_up(part)
+                || (part == Part::Roof && state.protection.has_given_up(Part::Mount))
+        });
         let Some((incident, spell)) = open.zip(state.protection.spell.as_mut()) else {
             state.protection.spell = None;
             return;

@@ -36,6 +36,8 @@ pub(crate) struct Readings {
     pub limit: Option<Breach>,
     /// The telescope is unparked, uncovered and under the open sky.
     pub sees_sky: bool,
+    /// Guardian has shut something that the run needs open.
+    pub is_put_away: bool,
     pub guider: Result<GuiderState, Refusal>,
     /// Why the camera, the wheel or the focuser cannot be used.
     pub imaging_silence: Option<Refusal>,
@@ -106,6 +108,7 @@ impl Rig {
             is_day,
             sees_sky: mount.as_ref().is_ok_and(|mount| !mount.state.parked)
                 && checks::is_uncovered(conditions),
+            is_put_away: !self.reopenings().is_empty(),
             mount,
             position_unknown: conditions.position_unknown,
             is_mount_held: conditions.busy.is_some(),

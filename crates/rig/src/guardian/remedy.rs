@@ -122,8 +122,8 @@ pub(crate) fn remedy(
     if run.is_past_dawn || run.is_closing {
         return Some(Remedy::Conclude);
     }
-    // A run with lights is not opened up by day.
-    if !resumes.contains(&pause.by) || (seen.is_day && run.has_lights) {
+    // Nothing is opened up by day.
+    if !resumes.contains(&pause.by) || (seen.is_day && (run.has_lights || seen.is_put_away)) {
         return None;
     }
     // Wind is waited out only by whoever paused for it.

@@ -4,14 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use devices::Shutter;
-use plans::FrameKind;
 use trust::{Code, Refusal};
 
 use super::{Errand, IncidentKind};
 use crate::checks::{self, Clearance, Conditions, Move};
 use crate::journal::Actor;
 use crate::operations::{Action, Setback};
-use crate::sequencer::plan::RowId;
 use crate::sequencer::{Pause, Pauser};
 use crate::{Kind, Rig, RunState};
 
@@ -130,10 +128,8 @@ impl Rig {
         let ledger = self.ledger.lock();
         self.call_off(&ledger, |errand| errand.actor != Actor::Owner, &because);
         let is_exposed = self.sequencer.with_run(|run| {
-            let needs_light = RowId::all(&run.sequence)
-                .any(|(.., row)| matches!(row.kind, FrameKind::Light | FrameKind::Flat));
             // A run that is closing is doing this very work.
-            run.state == RunState::Running && needs_light && !run.checkpoint.closing
+            run.state == RunState::Running && run.needs_light && !run.checkpoint.closing
         });
         let is_exposed = is_exposed == Some(true);
         if is_exposed {

@@ -16,6 +16,8 @@ use crate::{Change, Entry, Incident, IncidentKind, Kind, Rig, RunState};
 
 const RUNS_KEPT: usize = 50;
 const CHECK_PERIOD: Duration = Duration::from_secs(5);
+/// In all, in a stretch that has begun. A meridian flip with its autofocus fits well within it.
+const LONGEST_GAPS: Duration = Duration::from_secs(30 * 60);
 /// A rig that starts, or an operator that comes free, later than this lets the routine's time go by.
 const LATEST_START: SignedDuration = SignedDuration::from_mins(30);
 const LAST_CHANCE: SignedDuration = SignedDuration::from_mins(2);
@@ -261,7 +263,8 @@ impl Rig {
                 }
                 None => {}
             }
-            if held >= hold || (self.clock.now().elapsed - began).saturating_sub(held) > patience {
+            let allowed = if held.is_zero() { patience } else { patience + held + LONGEST_GAPS };
+            if held >= hold || self.clock.now().elapsed - began > allowed {
                 return Ok(held >= hold);
             }
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use plans::Sequence;
+use plans::{FrameKind, Sequence};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -83,6 +83,8 @@ pub(crate) struct Run {
     /// Like the other times here, monotonic.
     pub paused_at: Duration,
     pub has_lights: bool,
+    /// It has lights or flats.
+    pub needs_light: bool,
     /// Of the night that its latest leg began in.
     pub dawn: Option<jiff::Timestamp>,
     pub row: Option<RowId>,
@@ -104,8 +106,11 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn new(sequence: Arc<Sequence>, checkpoint: Checkpoint, state: RunState) -> Self {
+        let needs_light =
+            RowId::all(&sequence).any(|(.., row)| matches!(row.kind, FrameKind::Light | FrameKind::Flat));
         Self {
             has_lights: sequence.has_lights(),
+            needs_light,
             sequence,
             checkpoint,
             state,

@@ -8,22 +8,26 @@ use std::time::Duration;
 
 use devices::{Fault, Image};
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
+use parking_lot::Mutex;
 use tokio::io::AsyncWriteExt;
 use vision::{Frame, FrameError};
 
 use super::IMAGE;
 use crate::indi::hub::Hub;
 use crate::indi::remote::Remote;
-use crate::indi::wire::{self, Blob, Body, Parser, WireError};
+use crate::indi::wire::{self, Blob, Body, Decoder, Parser, WireError};
 use crate::link::Stream;
 
 /// Room for 500 megapixels of 16 bits.
 const MAX_IMAGE_MIB: usize = 1024;
 /// Few system calls, yet decoded in well under a millisecond.
 const READ_BYTES: usize = 256 * 1024;
+/// Not sooner, so that the frame before has given its own memory back.
+const RESERVING_LEAD: Duration = Duration::from_millis(250);
 
 pub struct Delivery {
     parser: Parser<Stream>,
+    last_image_bytes: usize,
 }
 
 /// What has come so far, for whoever is waiting beside the download.
@@ -43,15 +47,41 @@ impl Delivery {
         stream.write_all(requests.as_bytes()).await.map_err(|error| lost(hub, error.into()))?;
         let mut parser = Parser::with_capacity(READ_BYTES, stream);
         while !matches!(parser.next().await.map_err(|error| lost(hub, error))?.body, Body::Define(_)) {}
-        Ok(Self { parser })
+        Ok(Self { parser, last_image_bytes: 0 })
     }
 
-    /// The first image that starts to arrive at `earliest` or later.
+    /// The first image that starts to arrive at `earliest` or later. Its memory is made ready while the
+    /// shutter is open, so that the next exposure does not wait for it.
     pub async fn receive(
         &mut self,
         remote: &Remote,
         earliest: Duration,
+        due: Duration,
         progress: &Progress,
+    ) -> Result<Image, Fault> {
+        let (clock, bytes, ready) = (&remote.hub().clock, self.last_image_bytes, Mutex::new(None));
+        let make_ready = async {
+            clock.sleep(due.saturating_sub(clock.now().elapsed + RESERVING_LEAD)).await;
+            if bytes > 0 && !progress.downloading.load(Ordering::Relaxed) {
+                let reserve = move || Some(Decoder::new(MAX_IMAGE_MIB).ok()?.reserving(bytes));
+                let decoder = tokio::task::spawn_blocking(reserve).await.ok().flatten();
+                *ready.lock() = decoder;
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            image = self.download(remote, earliest, progress, &ready) => image,
+            never = make_ready => never,
+        }
+    }
+
+    async fn download(
+        &mut self,
+        remote: &Remote,
+        earliest: Duration,
+        progress: &Progress,
+        ready: &Mutex<Option<Decoder>>,
     ) -> Result<Image, Fault> {
         let lost = |error| lost(remote.hub(), error);
         loop {
@@ -66,9 +96,12 @@ impl Delivery {
                 continue;
             }
             progress.downloading.store(true, Ordering::Relaxed);
-            let bytes = self.parser.blob(MAX_IMAGE_MIB).await.map_err(lost)?;
+            let decoder =
+                ready.lock().take().map_or_else(|| Decoder::new(MAX_IMAGE_MIB), Ok).map_err(lost)?;
+            let bytes = self.parser.blob(decoder).await.map_err(lost)?;
             // An empty BLOB only carries a change of state.
             if !bytes.is_empty() {
+                self.last_image_bytes = bytes.len();
                 return image(&format, bytes);
             }
             progress.downloading.store(false, Ordering::Relaxed);

@@ -76,7 +76,7 @@ impl<'a> Attempt<'a> {
         let image = tokio::select! {
             biased;
             fault = self.remote.watch(self.link, supervise) => return Err(fault),
-            image = delivery.receive(self.remote, start.earliest_image, &progress) => image?,
+            image = delivery.receive(self.remote, start.earliest_image, start.due, &progress) => image?,
         };
         let image_at = self.remote.hub().clock.now().elapsed;
         *self.camera.standby.lock() =

@@ -39,6 +39,14 @@ impl Decoder {
         Ok(Self { limit_mib, pending: Vec::new(), blob: Blob { pages, len: 0 } })
     }
 
+    /// Has the kernel hand over this much memory now, which can take tens of milliseconds.
+    pub fn reserving(self, bytes: usize) -> Self {
+        // An older kernel declines, and hands it over as it is written.
+        #[cfg(target_os = "linux")]
+        let _ = self.blob.pages.advise_range(memmap2::Advice::PopulateWrite, 0, bytes);
+        self
+    }
+
     pub fn push(&mut self, mut text: &[u8]) -> Result<(), WireError> {
         // Current servers send one long line, which is decoded where it lies.
         if memchr::memchr(b'\n', text).is_none() {

@@ -6,7 +6,7 @@ mod parser;
 mod repair;
 mod request;
 
-pub use blob::Blob;
+pub use blob::{Blob, Decoder};
 pub use parser::{Parser, WireError};
 pub use request::{Write, ask_for, ask_for_everything, ask_for_only_blobs};
 

@@ -72,8 +72,7 @@ impl<R: AsyncRead + Unpin> Parser<R> {
     }
 
     /// The content of the BLOB that the last message announced.
-    pub async fn blob(&mut self, limit_mib: usize) -> Result<Blob, WireError> {
-        let mut decoder = Decoder::new(limit_mib)?;
+    pub async fn blob(&mut self, mut decoder: Decoder) -> Result<Blob, WireError> {
         self.pass_blob(|text| decoder.push(text)).await?;
         decoder.finish()
     }

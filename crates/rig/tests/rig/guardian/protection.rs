@@ -202,3 +202,39 @@ async fn a_clock_that_is_stepped_into_another_days_afternoon_is_no_sunrise() {
     bench.pass(MINUTE).await;
     assert_eq!(bench.times_sent(MountCommand::Park), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_sunrise_park_that_is_halted_in_fair_weather_is_finished_on_the_release() {
+    let bench = Bench::with(settings(), "2027-01-02T14:30:00Z").await.unpark().await;
+    bench.track(2.0, 50.0).await;
+    bench.within(35 * MINUTE, || bench.truth().slewing).await;
+    assert!(bench.owner("halt", json!({})).await.message.contains("Guardian will not park"));
+    bench.pass(HOUR).await;
+    assert!(!bench.truth().parked);
+    bench.owner("release_halt", json!({})).await;
+    bench.within(2 * MINUTE, || bench.is_put_away()).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_halt_that_stopped_no_park_holds_none_back() {
+    let bench = tracking().await;
+    bench.fault(SimFault::LinkLoss, true);
+    bench.fault(SimFault::Rain, true);
+    bench.pass(5 * MINUTE).await;
+    bench.owner("halt", json!({})).await;
+    bench.fault(SimFault::LinkLoss, false);
+    bench.within(3 * MINUTE, || bench.is_put_away()).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn flats_that_sunrise_has_paused_are_not_opened_up_for_by_day() {
+    let bench = Bench::imaging(settings(), "2027-01-02T14:30:00Z", true).await;
+    bench.policy(json!({"tiers": {"reacquire_target": "notify"}})).await;
+    let flats =
+        json!({"name": "F", "frames": [{"kind": "flat", "filter": "L", "seconds": 30, "count": 500}]});
+    bench.start(sequence([flats])).await;
+    bench.within(35 * MINUTE, || bench.is_put_away()).await;
+    bench.pass(4 * HOUR).await;
+    assert!(bench.is_put_away() && bench.cards().is_empty(), "{}", bench.journal_text());
+    assert_eq!(bench.state(), RunState::Paused);
+}

@@ -409,3 +409,46 @@ async fn disabling_a_routine_ends_its_run_and_a_raise_that_the_disk_refuses_does
         !bench.routine(&id).standing.enabled && !bench.crash_for(SECOND).await.routine(&id).standing.enabled
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_gap_in_the_readings_fails_a_check_only_if_it_is_long() {
+    for (gap, expected) in [(5 * MINUTE, RunResult::Verified), (40 * MINUTE, RunResult::Failed)] {
+        let bench = Bench::parked().await;
+        bench.policy(json!({"operator": "ask"})).await;
+        let check = json!({"check": {"reading": "parked", "hold_minutes": 5, "within_minutes": 1}});
+        let id =
+            bench.zero_touch(with(by_hand(json!([{"do": "wait", "with": {"seconds": 1}}])), check)).await;
+        bench.rig.run_routine(&id).unwrap();
+        bench.pass(MINUTE).await;
+        bench.blip(SimFault::LinkLoss, gap).await;
+        bench.pass(10 * MINUTE).await;
+        assert_eq!(bench.last_run(&id).0, expected, "{}", bench.journal_text());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_routine_earns_nothing_from_the_owners_resume() {
+    let bench = Bench::long_run(json!({"operator": "ask"})).await;
+    bench.owner("pause_sequence", json!({})).await;
+    bench.ends(RunState::Paused).await;
+    let check = json!({"check": {"reading": "run_going", "hold_minutes": 1}});
+    let id = bench.zero_touch(with(by_hand(json!([{"do": "wait", "with": {"seconds": 60}}])), check)).await;
+    bench.rig.run_routine(&id).unwrap();
+    bench.pass(10 * SECOND).await;
+    bench.resume().await;
+    bench.pass(10 * MINUTE).await;
+    assert_eq!(bench.last_run(&id).0, RunResult::SteppedIn);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_safe_park_leaves_a_closing_run_to_its_after_commands() {
+    let bench = Bench::for_runs().await;
+    bench.policy(json!({"operator": "ask"})).await;
+    let id = bench.zero_touch(by_hand(json!([{"do": "safe_park"}]))).await;
+    let plan = sequence([bench.target("A", -3.0, 40.0, [lights("L", 60.0, 1)])]);
+    bench.start(with(plan, json!({"after": ["park", "close_roof"]}))).await;
+    bench.within(HOUR, || bench.times_sent(MountCommand::Park) == 1).await;
+    bench.run_by_hand(&id).await;
+    assert_eq!((bench.state(), bench.truth().roof), (RunState::Finished, "closed"));
+    assert_eq!((bench.times_sent(MountCommand::Park), bench.last_run(&id).0), (1, RunResult::Verified));
+}
