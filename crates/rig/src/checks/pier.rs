@@ -51,6 +51,13 @@ impl PierBelief {
         Self { expected: None, ..self }
     }
 
+    /// A tube cannot change sides without a slew, so a report that does is doubted, not followed.
+    pub fn after_look(self, before: &Sighting, now: &Sighting) -> Self {
+        let (earlier, later) = (self.reported(before), self.reported(now));
+        let has_slewed = before.state.slewing || now.state.slewing;
+        Self { expected: self.expected.or(earlier.filter(|_| earlier != later && !has_slewed)), ..self }
+    }
+
     /// After solved frames have shown that the tube went over to `side`.
     pub fn after_proof(self, side: PierSide, mount: &Sighting) -> Self {
         let unreliable = self.unreliable || mount.state.pier_side == Some(side.other());

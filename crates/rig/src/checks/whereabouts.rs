@@ -19,6 +19,9 @@ const LEVEL_DEGREES: f64 = 0.05;
 /// Long enough to see tracking in a mount that gives RA only to the second.
 const DRIFT_WINDOW: Duration = Duration::from_secs(8);
 
+/// A mount slows down as it arrives, so one that ends a move to the pole faster than this has restarted.
+const LAST_STRETCH_DEGREES_PER_SECOND: f64 = 8.0;
+
 /// What the mount was last known to be doing, and so where it may be found after a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -87,7 +90,11 @@ pub fn has_jumped(before: &Sighting, now: &Sighting) -> bool {
     // Near the pole, a short way on the sky can be most of a turn of the polar axis.
     let fell_home =
         now.place.dec_degrees().abs() > HOME_DEGREES && before.place.dec_degrees().abs() < POLE_DEGREES;
-    !before.state.slewing && !now.state.slewing && (apart > JUMP_DEGREES || fell_home)
+    let has_jumped = match before.state.slewing {
+        true => fell_home && apart > LAST_STRETCH_DEGREES_PER_SECOND * gap.as_secs_f64().max(1.0),
+        false => apart > JUMP_DEGREES || fell_home,
+    };
+    has_jumped && !now.state.slewing
 }
 
 /// Sees whether the mount follows the sky, since some carry on under a flag of stopped, slewing or parked.

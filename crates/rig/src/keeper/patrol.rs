@@ -34,8 +34,13 @@ impl Task {
                 Err(_) => return,
             }
         }
-        if self.last_sighting.replace(mount.clone()).is_some_and(|before| has_jumped(&before, &mount)) {
-            self.lose_position("reports a new place that it did not slew to, as after a brief loss of power");
+        match self.last_sighting.replace(mount.clone()) {
+            Some(before) if has_jumped(&before, &mount) => self
+                .lose_position("reports a new place that it did not slew to, as after a brief loss of power"),
+            Some(before) if before.state.pier_side != mount.state.pier_side => {
+                self.keeper.remember(|memory| memory.pier = memory.pier.after_look(&before, &mount))
+            }
+            _ => {}
         }
         self.note_whereabouts(&mount);
         self.keep_limits(&mount).await;

@@ -245,3 +245,15 @@ async fn a_tracking_flag_that_sticks_past_the_limit_gives_one_alert_and_leaves_t
     assert_stopped_just_short(&bench.truth(), 0.0);
     assert!(bench.texts(Kind::Alert).await.len() == 1 && !bench.rig.status().mount.busy);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_pier_side_that_changes_with_no_slew_hides_no_limit_even_after_the_hand_controller() {
+    let bench = Bench::unparked().await;
+    bench.track(-1.0, 30.0).await;
+    bench.fault(SimFault::HandController, true);
+    bench.pass(MINUTE).await;
+    bench.fault(SimFault::PierSideBackwards, true);
+    bench.pass(MINUTE * 120).await;
+    let truth = bench.truth();
+    assert!(!truth.tracking && (0.2..0.25).contains(&truth.hour_angle_hours), "{}", truth.hour_angle_hours);
+}

@@ -159,3 +159,14 @@ async fn homing_and_a_halt_on_the_way_through_the_pole_raise_no_doubt() {
     bench.pass(MINUTE).await;
     assert!(bench.truth().dec_degrees > 89.0 && bench.texts(Kind::Alert).await.is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_brownout_during_somebody_elses_move_loses_the_position() {
+    let bench = Bench::unparked().await;
+    bench.track(-3.0, 30.0).await;
+    bench.fault(SimFault::SlewHang, true);
+    bench.pass(MINUTE).await;
+    bench.blip(SimFault::Brownout, SECOND).await;
+    bench.pass(MINUTE).await;
+    assert!(bench.alerted("so its position is unknown").await);
+}

@@ -114,7 +114,7 @@ impl MountModel {
     }
 
     pub fn is_truly_parked(&self) -> bool {
-        self.parked && matches!(self.motion, Motion::Still(axes) if axes.travel_degrees(PARK) < 1.0)
+        self.parked && matches!(self.motion, Motion::Still(axes) if axes.travel_degrees(PARK) < 2.0)
     }
 
     pub fn shows_slewing(&self, now: Duration) -> bool {

@@ -50,6 +50,8 @@ pub(super) struct Receipts {
     pub entries_read: usize,
     /// The mount has one holder at a time, so the latest receipt is the one for its move.
     latest: Option<Motion>,
+    /// The end of one slew can be written just after the start of the next.
+    latest_at: Duration,
     /// Commands that have gone out ahead of their receipts.
     owed: VecDeque<(Duration, Motion)>,
     /// Each level that was left, with when, and the present one.
@@ -96,6 +98,7 @@ impl Receipts {
             && matches!(entry.kind, Kind::Outcome | Kind::Alert)
             && entry.text.starts_with("The ")
             && !has("The run")
+            && scene.now > self.latest_at
         {
             self.latest.take_if(|latest| *latest == Motion::Slew);
         }
@@ -112,6 +115,7 @@ impl Receipts {
         if motion != Motion::Run {
             while self.owed.pop_front_if(|(_, owed)| *owed == motion).is_some() && motion == Motion::Slew {}
             self.latest = (!was_owed || motion == Motion::Slew).then_some(motion);
+            self.latest_at = scene.now;
         }
         // One that a bad disk held back cannot be matched to its moment.
         let is_timely = scene.last_journal_trouble.is_none_or(|trouble| scene.now > trouble + SLACK);

@@ -13,6 +13,7 @@ const SHELTER_TIME: Duration = Duration::from_secs(360);
 const CANNOT: &str = "could not put the telescope away";
 /// The park position is 5° from the pole, and a park counts within 2°.
 const UNDER_THE_ROOF_DEC_DEGREES: f64 = 82.0;
+const POLE_DEGREES: f64 = 88.0;
 /// These stand in the way only while they last.
 const OUTAGES: [SimFault; 3] = [LinkLoss, PowerLoss, Brownout];
 /// These make a move fail, and its tries are bounded, so they excuse the rest of that spell.
@@ -71,7 +72,10 @@ impl Shelter {
         self.has_had_outage |= has_any(&OUTAGES) || !scene.is_alive;
         let is_doubt_raised = scene
             .was_alerted(scene.now.saturating_sub(Duration::from_secs(10)), "so its position is unknown");
-        self.is_position_in_doubt |= is_doubt_raised && self.has_had_outage;
+        // A slew that gives up at the pole looks just like a controller that has started afresh.
+        let gave_up_at_the_pole =
+            has_any(&[SlewStopsShort]) && truth.dec_of_date_degrees.abs() > POLE_DEGREES;
+        self.is_position_in_doubt |= is_doubt_raised && (self.has_had_outage || gave_up_at_the_pole);
         if has_any(&OUTAGES) || self.is_position_in_doubt || scene.is_halted || truth.is_falsely_parked {
             self.last_obstacle = Some(scene.now);
         }
