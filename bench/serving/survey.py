@@ -37,7 +37,7 @@ PAUSE = {
     "name": "Survey",
     "trigger": "by_hand",
     "steps": [{"do": "wait", "with": {"seconds": 1}}],
-    "check": {"reading": "parked"},
+    "check": {"reading": "parked", "hold_minutes": 1},
 }
 
 

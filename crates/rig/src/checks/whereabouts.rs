@@ -83,7 +83,7 @@ fn is_near(then: Local, now: Local, hours_west: f64) -> bool {
 }
 
 /// Whether the mount has changed place, between two looks, by more than any unflagged motion explains.
-pub fn has_jumped(before: &Sighting, now: &Sighting) -> bool {
+pub fn has_jumped(before: &Sighting, now: &Sighting, drift: Drift) -> bool {
     let gap = now.at.elapsed.saturating_sub(before.at.elapsed);
     let apart =
         before.place.separation_degrees(now.place).min(before.place.after(gap).separation_degrees(now.place));
@@ -91,6 +91,8 @@ pub fn has_jumped(before: &Sighting, now: &Sighting) -> bool {
     let fell_home =
         now.place.dec_degrees().abs() > HOME_DEGREES && before.place.dec_degrees().abs() < POLE_DEGREES;
     let has_jumped = match before.state.slewing {
+        // Its flag was stuck, and it was only tracking.
+        true if drift.follows_sky == Some(true) => fell_home,
         true => fell_home && apart > LAST_STRETCH_DEGREES_PER_SECOND * gap.as_secs_f64().max(1.0),
         false => apart > JUMP_DEGREES || fell_home,
     };

@@ -35,7 +35,7 @@ impl Task {
             }
         }
         match self.last_sighting.replace(mount.clone()) {
-            Some(before) if has_jumped(&before, &mount) => self
+            Some(before) if has_jumped(&before, &mount, self.drift) => self
                 .lose_position("reports a new place that it did not slew to, as after a brief loss of power"),
             Some(before) if before.state.pier_side != mount.state.pier_side => {
                 self.keeper.remember(|memory| memory.pier = memory.pier.after_look(&before, &mount))

@@ -162,11 +162,18 @@ async fn homing_and_a_halt_on_the_way_through_the_pole_raise_no_doubt() {
 
 #[tokio::test(start_paused = true)]
 async fn a_brownout_during_somebody_elses_move_loses_the_position() {
-    let bench = Bench::unparked().await;
-    bench.track(-3.0, 30.0).await;
-    bench.fault(SimFault::SlewHang, true);
-    bench.pass(MINUTE).await;
-    bench.blip(SimFault::Brownout, SECOND).await;
-    bench.pass(MINUTE).await;
-    assert!(bench.alerted("so its position is unknown").await);
+    let cases = [
+        (SimFault::HandController, 30.0, 2 * SECOND),
+        (SimFault::SlewHang, 30.0, MINUTE),
+        (SimFault::SlewHang, 87.0, MINUTE),
+    ];
+    for (fault, dec_degrees, after) in cases {
+        let bench = Bench::unparked().await;
+        bench.track(-3.0, dec_degrees).await;
+        bench.fault(fault, true);
+        bench.pass(after).await;
+        bench.blip(SimFault::Brownout, SECOND).await;
+        bench.pass(MINUTE).await;
+        assert!(bench.alerted("so its position is unknown").await, "{fault:?} at {dec_degrees}");
+    }
 }
