@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 use sky::{Local, wrap_signed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum MountKind {
     /// Has a counterweight, and must change pier side at the meridian.
     #[default]
     German,
+    /// Equatorial, with no pier sides.
     Fork,
+    /// Turns about the vertical, so it has no pier sides and no polar axis.
+    AltAz,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,6 +16,8 @@ pub struct CameraState {
     pub pixel_size_um: Option<f64>,
     pub temperature_c: Option<f64>,
     pub has_cooler: bool,
+    pub cooler_on: Option<bool>,
+    pub cooler_power_percent: Option<f64>,
     pub gain: Option<Adjustable>,
     pub offset: Option<Adjustable>,
     pub most_binning: Option<u32>,

@@ -47,6 +47,8 @@ pub enum MountCommand {
     Home,
     /// Ends a goto, park or home. Tracking may go on.
     Abort,
+    /// At the sidereal rate, from where it stands.
+    StartTracking,
     StopTracking,
     SetSite(Site),
     SetClock(Timestamp),

@@ -9,6 +9,8 @@ pub enum Shutter {
     Open,
     Closed,
     Moving,
+    /// At rest, and neither open nor closed, as after a halt.
+    Ajar,
 }
 
 impl Shutter {
@@ -17,6 +19,7 @@ impl Shutter {
             Self::Open => "open",
             Self::Closed => "closed",
             Self::Moving => "moving",
+            Self::Ajar => "ajar",
         }
     }
 }
@@ -26,4 +29,7 @@ impl Shutter {
 pub trait Cover: Device<Shutter> {
     /// Starts the move; only readings show whether it finished.
     async fn set_open(&self, open: bool) -> Result<(), Fault>;
+
+    /// Stops it where it is. A fault if it moves and cannot be stopped.
+    async fn halt(&self) -> Result<(), Fault>;
 }

@@ -1,4 +1,4 @@
-//! The weather station.
+//! The weather station and the safety monitor, which gives a verdict and nothing else.
 
 use serde::Serialize;
 
@@ -9,6 +9,8 @@ pub enum Safety {
     /// Near a limit, and still within it.
     Warning(String),
     Unsafe(String),
+    /// The station measures nothing that it could judge by, like a thermometer.
+    NoOpinion,
     /// The station has not judged the weather.
     #[default]
     Unknown,

@@ -52,6 +52,8 @@ pub fn simulated_gear(options: &SimOptions, settings: &Settings) -> (Clock, Gear
         filter_wheel: Some(simulator.filter_wheel()),
         guider: Some(simulator.guider()),
         cover: Some(simulator.cover()),
+        flat_panel: Some(simulator.flat_panel()),
+        switch: Some(simulator.switch()),
         restarts: twin::restarts(&simulator),
         weather: Some(simulator.weather()),
         ..Gear::default()

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use devices::{
-    Camera, CameraState, Cover, Device, FilterWheel, Focuser, FocuserState, Guider, GuiderState, Mount,
-    MountState, Reading, Shutter, WeatherState, WheelState,
+    AllSky, Camera, CameraState, Cover, Device, FilterWheel, FlatPanel, Focuser, FocuserState, Guider,
+    GuiderState, Mount, MountState, PanelState, Reading, Safety, Shutter, Switch, SwitchState, WeatherState,
+    WheelState,
 };
 use trust::{Equipment, Refusal};
 
@@ -25,7 +26,11 @@ pub struct Gear {
     pub filter_wheel: Option<Arc<dyn FilterWheel>>,
     pub cover: Option<Arc<dyn Cover>>,
     pub roof: Option<Arc<dyn Cover>>,
+    pub flat_panel: Option<Arc<dyn FlatPanel>>,
+    pub switch: Option<Arc<dyn Switch>>,
     pub weather: Instrument<WeatherState>,
+    pub safety_monitor: Instrument<Safety>,
+    pub all_sky: Option<Arc<dyn AllSky>>,
 }
 
 /// None where no such device is fitted.
@@ -40,7 +45,10 @@ pub(crate) struct Instruments {
     pub wheel: Instrument<WheelState>,
     pub cover: Instrument<Shutter>,
     pub roof: Instrument<Shutter>,
+    pub flat_panel: Instrument<PanelState>,
+    pub switch: Instrument<SwitchState>,
     pub weather: Instrument<WeatherState>,
+    pub safety_monitor: Instrument<Safety>,
 }
 
 impl Instruments {
@@ -61,7 +69,10 @@ impl Instruments {
             Equipment::Guider => at(&self.guider),
             Equipment::Cover => at(&self.cover),
             Equipment::Roof => at(&self.roof),
+            Equipment::FlatPanel => at(&self.flat_panel),
+            Equipment::Switch => at(&self.switch),
             Equipment::Weather => at(&self.weather),
+            Equipment::SafetyMonitor => at(&self.safety_monitor),
         }
     }
 }
@@ -76,7 +87,10 @@ impl Gear {
             wheel: self.filter_wheel.clone().map(|wheel| wheel as _),
             cover: self.cover.clone().map(|cover| cover as _),
             roof: self.roof.clone().map(|roof| roof as _),
+            flat_panel: self.flat_panel.clone().map(|panel| panel as _),
+            switch: self.switch.clone().map(|switch| switch as _),
             weather: self.weather.clone(),
+            safety_monitor: self.safety_monitor.clone(),
         }
     }
 }

@@ -5,6 +5,7 @@
 //! [`sequencer`] is a long operation whose steps take that same road, as do those of [`guardian`],
 //! the built-in [`operator`] and the owner's [`routines`].
 
+mod alignment;
 pub mod checks;
 mod desk;
 mod gear;
@@ -24,7 +25,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use devices::{Clock, Cover, FilterWheel, Guider};
+use devices::{AllSky, Clock, Cover, FilterWheel, FlatPanel, Guider, Switch};
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 use trust::Equipment;
@@ -64,6 +65,9 @@ pub struct Rig {
     wheel: Option<Arc<dyn FilterWheel>>,
     cover: Option<Arc<dyn Cover>>,
     roof: Option<Arc<dyn Cover>>,
+    flat_panel: Option<Arc<dyn FlatPanel>>,
+    switch: Option<Arc<dyn Switch>>,
+    all_sky: Option<Arc<dyn AllSky>>,
     guider: Option<Arc<dyn Guider>>,
     guider_was_started: AtomicBool,
     imaging: Imaging,
@@ -108,19 +112,16 @@ impl Rig {
             wheel: gear.filter_wheel,
             cover: gear.cover,
             roof: gear.roof,
+            flat_panel: gear.flat_panel,
+            switch: gear.switch,
+            all_sky: gear.all_sky,
             restarts: gear.restarts,
             guardian: Guardian::new(saved.policy, saved.sunrise_due),
             routines: Mutex::default(),
             guider: gear.guider,
             sequencer: Sequencer::new(saved.library, gear.archive),
             guider_was_started: AtomicBool::default(),
-            imaging: Imaging {
-                camera: gear.camera,
-                focuser: gear.focuser,
-                darkroom: gear.darkroom.unwrap_or_else(|| Arc::new(PixelDarkroom::default())),
-                last_frame: Mutex::default(),
-                autofocus: Mutex::default(),
-            },
+            imaging: Imaging::new(gear.camera, gear.focuser, gear.darkroom),
             keeper,
             recorder,
             ledger,

@@ -16,6 +16,8 @@ pub enum SimFault {
     WeatherSilent,
     /// The station answers, and has not judged the weather.
     WeatherUnjudged,
+    /// The safety monitor says unsafe, under a clear sky.
+    MonitorUnsafe,
     CoverClosed,
     CoverJam,
     RoofClosed,

@@ -14,7 +14,8 @@ mod world;
 use std::sync::Arc;
 
 use devices::{
-    Camera, Clock, Cover, Device, FilterWheel, Focuser, Guider, Mount, Reading, Stamped, WeatherState,
+    Camera, Clock, Cover, Device, FilterWheel, FlatPanel, Focuser, Guider, Mount, Reading, Safety, Stamped,
+    Switch, WeatherState,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -107,6 +108,18 @@ impl Simulator {
 
     pub fn roof(&self) -> Arc<dyn Cover> {
         Arc::new(accessories::SimRoof(self.clone()))
+    }
+
+    pub fn flat_panel(&self) -> Arc<dyn FlatPanel> {
+        Arc::new(accessories::SimPanel(self.clone()))
+    }
+
+    pub fn switch(&self) -> Arc<dyn Switch> {
+        Arc::new(accessories::SimPowerBox(self.clone()))
+    }
+
+    pub fn safety_monitor(&self) -> Arc<dyn Device<Safety>> {
+        Arc::new(accessories::SimSafetyMonitor(self.clone()))
     }
 
     pub fn set_fault(&self, fault: SimFault, on: bool) {

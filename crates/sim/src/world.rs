@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use sky::{Moment, Site, Sky};
 
-use crate::accessories::{CoverModel, WheelModel};
+use crate::accessories::{CoverModel, PowerBoxModel, WheelModel};
 use crate::camera::CameraModel;
 use crate::focuser::FocuserModel;
 use crate::guider::GuiderModel;
@@ -27,6 +27,8 @@ pub(crate) struct World {
     pub wheel: WheelModel,
     pub cover: CoverModel,
     pub roof: CoverModel,
+    pub panel_percent: Option<f64>,
+    pub power_box: PowerBoxModel,
     pub last_weather_report: Moment,
     pub random: Xoshiro256PlusPlus,
 }
@@ -46,6 +48,8 @@ impl World {
             wheel: WheelModel::default(),
             cover: CoverModel::default(),
             roof: CoverModel::default(),
+            panel_percent: None,
+            power_box: PowerBoxModel::default(),
             last_weather_report: now,
             random,
         }

@@ -147,6 +147,7 @@ impl Stage {
             cover: fittings.cover.then(|| simulator.cover()),
             roof: fittings.roof.then(|| simulator.roof()),
             weather: fittings.weather.then(|| simulator.weather()),
+            ..Gear::default()
         };
         let mains = Mains::default();
         let (settings, storage) = (self.script.settings.clone(), mains.plug(self.disk.clone()));

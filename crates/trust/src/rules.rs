@@ -43,8 +43,11 @@ pub enum Equipment {
     FilterWheel,
     Guider,
     Cover,
+    FlatPanel,
     Roof,
     Weather,
+    SafetyMonitor,
+    Switch,
 }
 
 impl Equipment {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use devices::{
-    Camera, Cover, Device, Exposure, Fault, FilterWheel, Focuser, Guider, Identity, Image, Mount,
-    MountCommand, Reading, Settle,
+    Camera, Cover, Device, Exposure, Fault, FilterWheel, FlatPanel, Focuser, Guider, Identity, Image, Mount,
+    MountCommand, Reading, Settle, Switch,
 };
 use jiff::civil::Date;
 use rig::{Archive, Change, Gear, JournalQuery, Negative, Numbered, Restart, Storage, StorageError};
@@ -47,6 +47,10 @@ impl Mains {
             filter_wheel: gear.filter_wheel.map(|thing| self.plug(thing) as _),
             cover: gear.cover.map(|thing| self.plug(thing) as _),
             roof: gear.roof.map(|thing| self.plug(thing) as _),
+            flat_panel: gear.flat_panel.map(|thing| self.plug(thing) as _),
+            switch: gear.switch.map(|thing| self.plug(thing) as _),
+            safety_monitor: gear.safety_monitor.map(|thing| self.plug(thing) as _),
+            all_sky: gear.all_sky,
             weather: gear.weather.map(|thing| self.plug(thing) as _),
         }
     }
@@ -88,7 +92,12 @@ macro_rules! pass_on {
 }
 
 pass_on!(Mount { send(command: MountCommand) -> Result<(), Fault>; });
-pass_on!(Cover { set_open(open: bool) -> Result<(), Fault>; });
+pass_on!(Cover {
+    set_open(open: bool) -> Result<(), Fault>;
+    halt() -> Result<(), Fault>;
+});
+pass_on!(FlatPanel { set_light(percent: Option<f64>) -> Result<(), Fault>; });
+pass_on!(Switch { set(outlet: &str, value: f64) -> Result<(), Fault>; });
 pass_on!(FilterWheel { turn_to(slot: usize) -> Result<(), Fault>; });
 pass_on!(Focuser {
     move_to(position: i32) -> Result<(), Fault>;

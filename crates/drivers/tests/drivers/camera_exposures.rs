@@ -15,6 +15,8 @@ async fn a_reading_gives_the_sensor_once_the_driver_knows_it() {
     server.define("Number", "CCD_TEMPERATURE", "Busy", "CCD_TEMPERATURE_VALUE=-10");
     let camera = server.camera().await;
     let known = CameraState {
+        cooler_on: None,
+        cooler_power_percent: None,
         exposing: false,
         sensor_pixels: Some((1280, 1024)),
         pixel_size_um: Some(5.2),

@@ -1,5 +1,7 @@
 #![cfg(test)]
 
+mod all_sky;
+mod alpaca;
 mod camera_cooler;
 mod camera_exposures;
 mod camera_images;

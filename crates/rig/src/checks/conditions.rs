@@ -120,7 +120,7 @@ impl Conditions {
             Ok(stamped) => match &stamped.value.safety {
                 Safety::Safe | Safety::Warning(_) => None,
                 Safety::Unsafe(cause) => Some(cause.clone()),
-                Safety::Unknown => Some("the station has given no verdict".into()),
+                Safety::Unknown | Safety::NoOpinion => Some("the station has given no verdict".into()),
             },
         }
     }

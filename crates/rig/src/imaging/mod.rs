@@ -26,3 +26,19 @@ pub(crate) struct Imaging {
     pub last_frame: Mutex<Option<Arc<LastFrame>>>,
     pub autofocus: Mutex<Option<AutofocusRun>>,
 }
+
+impl Imaging {
+    pub fn new(
+        camera: Option<Arc<dyn Camera>>,
+        focuser: Option<Arc<dyn Focuser>>,
+        darkroom: Option<Arc<dyn Darkroom>>,
+    ) -> Self {
+        Self {
+            camera,
+            focuser,
+            darkroom: darkroom.unwrap_or_else(|| Arc::new(PixelDarkroom::default())),
+            last_frame: Mutex::default(),
+            autofocus: Mutex::default(),
+        }
+    }
+}

@@ -12,6 +12,7 @@ mod guiding;
 mod halting;
 mod limits;
 mod moves;
+mod planning;
 mod position;
 mod readings;
 mod receipts;

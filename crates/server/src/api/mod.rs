@@ -7,11 +7,13 @@ mod guardian;
 mod imaging;
 mod import;
 mod journal;
+mod planning;
 mod requests;
 mod routines;
 mod run;
 mod sequences;
 mod session;
+mod setup;
 mod simulator;
 mod status;
 mod targets;
@@ -70,7 +72,9 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(requests::deny))
         .routes(routes!(journal::read))
         .routes(routes!(journal::list_notices))
-        .routes(routes!(journal::see_notices));
+        .routes(routes!(journal::see_notices))
+        .merge(planning::routes())
+        .merge(setup::routes());
     if app.simulator.is_some() {
         routes = routes.routes(routes!(simulator::set_fault)).routes(routes!(simulator::truth));
     }

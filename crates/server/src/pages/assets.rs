@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = embed![
     "editor-routine.js",
     "editor-targets.js",
     "entrance.js",
+    "equipment.css",
     "forms.js",
     "guardian.css",
     "header.css",
@@ -36,9 +37,11 @@ const FILES: &[(&str, &str)] = embed![
     "new-key.js",
     "overlay.js",
     "page.css",
+    "planning.css",
     "push-worker.js",
     "pushes.js",
     "sequences.css",
+    "setup.css",
 ];
 
 /// Part of every asset's address, so that a browser can keep them for good and still never mix two builds.
@@ -46,6 +49,13 @@ pub(super) static VERSION: LazyLock<String> = LazyLock::new(|| {
     let contents: String = FILES.iter().flat_map(|&(name, content)| [name, content]).collect();
     rig::fingerprint(&contents).chars().take(12).collect()
 });
+
+/// The general ones come first, so that a page's own rules win.
+pub(super) fn styles() -> impl Iterator<Item = &'static str> {
+    const GENERAL: [&str; 2] = ["page.css", "controls.css"];
+    let names = FILES.iter().map(|&(name, _)| name);
+    GENERAL.into_iter().chain(names.filter(|name| name.ends_with(".css") && !GENERAL.contains(name)))
+}
 
 pub(super) fn address(name: &str) -> String {
     format!("/assets/{}/{name}", *VERSION)

@@ -29,7 +29,7 @@ pub(super) fn document(title: &str, script: &str, body: Markup) -> Page {
                 meta name="theme-color" content="#0c0f14";
                 title { (title) " · Nightwarden" }
                 link rel="icon" href=(assets::address("icon.svg"));
-                @for styles in ["page.css", "controls.css", "header.css", "imaging.css", "sequences.css", "guardian.css"] {
+                @for styles in assets::styles() {
                     link rel="stylesheet" href=(assets::address(styles));
                 }
                 script type="module" src=(assets::address(script)) {}

@@ -24,6 +24,7 @@ mod layout;
 mod library;
 pub(crate) mod missing;
 mod parts;
+mod planning;
 mod requests;
 mod rig_page;
 mod routine_editor;
@@ -32,6 +33,7 @@ mod rules;
 mod run;
 mod run_charts;
 mod settings;
+mod setup;
 mod simulator;
 
 use axum::Router;
@@ -70,4 +72,6 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/claim", get(entrance::claim))
         .route("/sign-in", get(entrance::sign_in))
         .route("/assets/{version}/{name}", get(assets::serve))
+        .merge(planning::routes())
+        .merge(setup::routes())
 }

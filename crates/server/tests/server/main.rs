@@ -3,6 +3,7 @@
 
 mod approvals;
 mod bad_input;
+mod equipment;
 mod every_route;
 mod guardian;
 mod harness;
@@ -12,6 +13,8 @@ mod manual;
 mod mcp;
 mod network;
 mod owner_api;
+mod planning;
 mod routines;
 mod run;
+mod setup;
 mod sign_in;

@@ -20,11 +20,18 @@ impl World {
     pub fn sensor_celsius(&self) -> f64 {
         let (cooler, air) = (&self.camera.cooler, self.air_celsius());
         let Some((since, from)) = cooler.changed else { return air };
-        let reach =
-            if self.has(SimFault::CoolerWeak) { MOST_BELOW_THE_AIR_WHEN_WEAK } else { MOST_BELOW_THE_AIR };
-        let goal = cooler.set_point.unwrap_or(air).clamp(air - reach, air);
+        let goal = cooler.set_point.unwrap_or(air).clamp(air - self.cooler_reach(), air);
         let seconds = self.now.elapsed.saturating_sub(since).as_secs_f64();
         goal + (from - goal) * (-seconds / TIME_CONSTANT_SECONDS).exp()
+    }
+
+    pub(super) fn cooler_power_percent(&self) -> f64 {
+        let share = (self.air_celsius() - self.sensor_celsius()) / self.cooler_reach();
+        self.camera.cooler.set_point.map_or(0.0, |_| (100.0 * share).clamp(0.0, 100.0))
+    }
+
+    fn cooler_reach(&self) -> f64 {
+        if self.has(SimFault::CoolerWeak) { MOST_BELOW_THE_AIR_WHEN_WEAK } else { MOST_BELOW_THE_AIR }
     }
 
     pub(super) fn set_cooler(&mut self, set_point: Option<f64>) {

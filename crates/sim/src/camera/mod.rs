@@ -84,6 +84,8 @@ impl Device<CameraState> for SimCamera {
             pixel_size_um: Some(self.1.pixel_size_um),
             temperature_c: Some(world.sensor_celsius()),
             has_cooler: true,
+            cooler_on: Some(world.camera.cooler.set_point.is_some()),
+            cooler_power_percent: Some(world.cooler_power_percent()),
             gain: Some(Adjustable { value: world.camera.gain.into(), range: 0.0..=500.0 }),
             offset: Some(Adjustable { value: world.camera.offset.into(), range: 0.0..=255.0 }),
             most_binning: Some(MOST_BINNING),

@@ -82,7 +82,7 @@ impl World {
             self.faults.remove(&SimFault::CableSnag);
         }
         match command {
-            MountCommand::Goto(_) | MountCommand::Home if self.mount.parked => {
+            MountCommand::Goto(_) | MountCommand::Home | MountCommand::StartTracking if self.mount.parked => {
                 return Err(Fault::new("it is parked"));
             }
             MountCommand::Goto(target) => {
@@ -98,6 +98,7 @@ impl World {
             MountCommand::Park => self.mount.begin(Goal::Park, now, &self.faults),
             MountCommand::Unpark => self.mount.parked = false,
             MountCommand::Abort => self.mount.abort(now, deaf),
+            MountCommand::StartTracking => self.mount.start_tracking(now),
             MountCommand::StopTracking if !self.mount.is_truly_tracking() => {}
             MountCommand::StopTracking if deaf || self.has(SimFault::IgnoresTrackingOff) => {
                 self.mount.hides_tracking = true

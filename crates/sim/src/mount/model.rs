@@ -163,6 +163,13 @@ impl MountModel {
         }
     }
 
+    pub(super) fn start_tracking(&mut self, now: Duration) {
+        if !self.is_truly_slewing() {
+            self.motion = Motion::Tracking { from: self.true_axes(now), since: now };
+            (self.at_home, self.hides_tracking) = (false, false);
+        }
+    }
+
     pub(super) fn freeze(&mut self, now: Duration) {
         self.motion = Motion::Still(self.true_axes(now));
         self.hides_tracking = false;

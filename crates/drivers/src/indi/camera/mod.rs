@@ -73,6 +73,8 @@ impl Device<CameraState> for IndiCamera {
                 pixel_size_um: sensor_figure(line, "CCD_PIXEL_SIZE"),
                 temperature_c: line.measurement(cooler::TEMPERATURE),
                 has_cooler: cooler::set_point(line).is_some(),
+                cooler_on: line.get("CCD_COOLER").map(|cooler| cooler.is_on("COOLER_ON")),
+                cooler_power_percent: line.measurement("CCD_COOLER_POWER"),
                 gain: controls::GAIN.read(line),
                 offset: controls::OFFSET.read(line),
                 most_binning: most_binning(line),

@@ -26,6 +26,10 @@ impl Mount for IndiMount {
             MountCommand::Unpark => self.remote.with(unpark),
             MountCommand::Home => self.remote.with(|line| self.home(line)),
             MountCommand::Abort => self.halt(&Write::switch_on(ABORT, "ABORT")),
+            MountCommand::StartTracking => self.remote.with(|line| {
+                self.check_unparked(line)?;
+                line.write(Write::switch_on(TRACK_STATE, "TRACK_ON"))
+            }),
             MountCommand::StopTracking => self.halt(&tracking_off()),
             MountCommand::SetSite(site) => self.remote.with(|line| set_site(line, site)),
             MountCommand::SetClock(utc) => self.remote.with(|line| set_clock(line, utc)),

@@ -1,0 +1,1 @@
+//! An all-sky picture from a URL or a file.

@@ -1,0 +1,1 @@
+//! Planning a night, and reporting on one.

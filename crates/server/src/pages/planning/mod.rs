@@ -1,0 +1,9 @@
+//! Planning a night, and reporting on one.
+
+use axum::Router;
+
+use crate::Shared;
+
+pub(super) fn routes() -> Router<Shared> {
+    Router::new()
+}

@@ -1,0 +1,1 @@
+//! Setting the rig up, and checking it.
