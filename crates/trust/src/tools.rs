@@ -143,7 +143,7 @@ impl Tool {
             ),
             Self::GetWeatherAllsky => observe(
                 "read the weather",
-                "The weather station's readings and whether the rig counts them as safe.",
+                "The weather station's readings and whether the rig counts them as safe, with the all-sky camera's latest picture and its age where one is fitted.",
                 &[],
             ),
             Self::ReadSessionJournal => observe(

@@ -31,5 +31,8 @@ pub use caption::{Caption, Pointing, Wcs};
 pub use error::FrameError;
 pub use frame::{Frame, MAX_PIXELS};
 pub use header::{FrameKind, Header, Position, RowOrder};
-pub use preview::{PREVIEW_MAX_BYTES, PREVIEW_SIDE, Preview, PreviewError, measure_and_preview, preview};
+pub use preview::{
+    PREVIEW_MAX_BYTES, PREVIEW_SIDE, PhotoError, Preview, PreviewError, measure_and_preview, preview,
+    preview_of_photo,
+};
 pub use stars::{Measurement, Star, brightest_stars, measure};

@@ -1,5 +1,6 @@
 //! What the rig says about itself. A reading that it lacks is null, and each one carries its age.
 
+mod all_sky;
 mod approval;
 mod equipment;
 mod explanation;
@@ -44,7 +45,7 @@ impl Rig {
             Tool::GetRigStatus => Answer::of(self.status()),
             Tool::GetEquipment => Answer::of(self.equipment()),
             Tool::GetMountState => Answer::of(MountView::of(&self.keeper.conditions(), &self.settings)),
-            Tool::GetWeatherAllsky => Answer::of(WeatherView::of(&self.keeper.conditions(), &self.settings)),
+            Tool::GetWeatherAllsky => self.weather_and_picture().await,
             Tool::GetGuidingStats => Answer::of(self.guiding()),
             Tool::GetSequenceProgress => Answer::of(self.run_progress()),
             Tool::ListSavedSequences => Answer::of(self.library_for_agent(arguments)?),

@@ -2,11 +2,15 @@
 
 use std::future::ready;
 
+use axum::body::Bytes;
 use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::{Extension, Json};
 use futures_util::stream::{select, unfold};
 use futures_util::{Stream, StreamExt};
+use jiff::fmt::rfc2822::DateTimePrinter;
 use rig::views::{Equipment, GuidingView, RigStatus, VisibilityView, WeatherView};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -46,6 +50,21 @@ pub(super) async fn equipment(State(app): State<Shared>) -> Json<Equipment> {
 #[utoipa::path(get, path = "/api/weather", responses((status = OK, body = WeatherView), (status = "4XX", body = Problem)))]
 pub(super) async fn weather(State(app): State<Shared>) -> Json<WeatherView> {
     Json(app.rig.weather())
+}
+
+/// The all-sky camera's latest picture. `Last-Modified` says when it was taken, if that is known.
+#[utoipa::path(get, path = "/api/weather/picture",
+    responses((status = OK, content_type = "image/jpeg"), (status = "4XX", body = Problem), (status = BAD_GATEWAY, body = Problem)))]
+pub(super) async fn sky_picture(State(app): State<Shared>) -> Result<impl IntoResponse, Problem> {
+    let picture =
+        app.rig.sky_picture().await.ok_or_else(|| Problem::not_found("This rig has no all-sky camera."))?;
+    let picture = picture.map_err(|fault| {
+        Problem::new(StatusCode::BAD_GATEWAY, format!("There is no all-sky picture: {fault}."))
+    })?;
+    let taken =
+        picture.taken.and_then(|taken| DateTimePrinter::new().timestamp_to_rfc9110_string(&taken).ok());
+    let dated = taken.map(|taken| [(header::LAST_MODIFIED, taken)]);
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], dated, Bytes::from_owner(picture.jpeg)))
 }
 
 /// How guiding is going.

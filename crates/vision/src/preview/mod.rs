@@ -1,9 +1,11 @@
 //! A small, stretched JPEG of a frame.
 
+mod photo;
 mod shrink;
 mod stretch;
 
 use jpeg_encoder::{ColorType, Encoder};
+pub use photo::{PhotoError, preview_of_photo};
 use shrink::{Size, shrink};
 use stretch::Stretch;
 
@@ -45,9 +47,7 @@ pub fn measure_and_preview(frame: &Frame) -> (Measurement, Result<Preview, Previ
 }
 
 fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, PreviewError> {
-    let long_side = frame.width().max(frame.height());
-    let fit = |side: usize| ((side * long_side.min(PREVIEW_SIDE) + long_side / 2) / long_side).max(1);
-    let size = Size { width: fit(frame.width()), height: fit(frame.height()) };
+    let size = fitted(Size { width: frame.width(), height: frame.height() });
     let from_plane = |plane| {
         let rows = Despiked::new(plane, &frame.sky);
         let [channel] = shrink(size_of(plane), size, |y, row| rows.row(y, row));
@@ -69,6 +69,12 @@ fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, Previe
     };
     let top_down = frame.header().row_order == Some(RowOrder::TopDown);
     encode(&shades(&channels, size, top_down), size)
+}
+
+fn fitted(Size { width, height }: Size) -> Size {
+    let long_side = width.max(height);
+    let fit = |side: usize| ((side * long_side.min(PREVIEW_SIDE) + long_side / 2) / long_side).max(1);
+    Size { width: fit(width), height: fit(height) }
 }
 
 fn size_of<T>(plane: Plane<'_, T>) -> Size {

@@ -6,6 +6,7 @@ mod files;
 mod focus;
 mod formats;
 mod headers;
+mod photos;
 mod previews;
 mod saved;
 mod shared;

@@ -6,7 +6,7 @@ use crate::drawing::{Canvas, Dice};
 use crate::files::camera_frame;
 
 /// The colour at a place, as a decoder sees it.
-fn colour_at(preview: &Preview, x: usize, y: usize) -> [u8; 3] {
+pub fn colour_at(preview: &Preview, x: usize, y: usize) -> [u8; 3] {
     let decoded = JpegDecoder::new(ZCursor::new(&preview.jpeg)).decode().unwrap();
     let channels = decoded.len() / (preview.width * preview.height);
     [0, 1, 2].map(|channel| decoded[(y * preview.width + x) * channels + channel % channels])
