@@ -11,6 +11,8 @@ use super::property::Property;
 use super::wire::{Body, Message, State, Vector};
 
 pub const CONNECTION: &str = "CONNECTION";
+/// Drivers poll their devices once a second by default, so by now a few polls have been made.
+pub const FEW_POLLS: Duration = Duration::from_secs(3);
 
 const MAX_DEVICES: usize = 64;
 const MAX_PROPERTIES_PER_DEVICE: usize = 1024;
@@ -53,7 +55,7 @@ pub struct Cache {
 impl Cache {
     pub fn apply(&mut self, message: Message, now: Moment) -> Option<Change> {
         let Message { device: name, remark, body } = message;
-        if matches!(body, Body::Define(_)) && !self.devices.contains_key(&name) {
+        if matches!(body, Body::Define(_) | Body::Oversized(_)) && !self.devices.contains_key(&name) {
             if self.devices.len() == MAX_DEVICES {
                 self.overflowed = true;
                 return None;
@@ -90,7 +92,8 @@ pub struct CachedDevice {
     pub connect_sent_at: Option<Duration>,
     pub died: bool,
     members: usize,
-    overflowed: bool,
+    /// What the driver did that made this client give it up, until it restarts.
+    excess: Option<String>,
     complaint: Option<String>,
 }
 
@@ -105,6 +108,10 @@ impl CachedDevice {
 
     pub fn is_on(&self, property: &str, member: &str) -> bool {
         self.get(property).is_some_and(|property| property.is_on(member))
+    }
+
+    pub fn is_busy(&self, property: &str) -> bool {
+        self.get(property).is_some_and(Property::is_busy)
     }
 
     /// The value of a property that holds one number, whose name varies from driver to driver.
@@ -122,8 +129,8 @@ impl CachedDevice {
     pub fn check(&self) -> Result<(), Fault> {
         if self.died {
             Err(self.fault("the driver died"))
-        } else if self.overflowed {
-            Err(Fault::new("the driver defines more properties than this client keeps"))
+        } else if let Some(excess) = &self.excess {
+            Err(Fault::new(format!("the driver {excess}")))
         } else if self.connected() == Some(true) {
             Ok(())
         } else if self.get(CONNECTION).is_some_and(|switch| switch.state == State::Alert) {
@@ -161,6 +168,7 @@ impl CachedDevice {
             Body::DeleteDevice => {
                 *self = Self { died: true, complaint: self.complaint.take(), ..Self::new() }
             }
+            Body::Oversized(what) => self.excess = Some(format!("sent {what}")),
             Body::Blob { .. } | Body::Nothing => {}
         }
         if was_connected.is_some() && was_connected != self.connected() {
@@ -181,7 +189,7 @@ impl CachedDevice {
         let members =
             self.members - known.as_ref().map_or(0, |known| known.members.len()) + vector.members.len();
         if members > MAX_MEMBERS_PER_DEVICE || (full && known.is_none()) {
-            self.overflowed = true;
+            self.excess = Some("defines more properties than this client keeps".into());
             return None;
         }
         self.members = members;

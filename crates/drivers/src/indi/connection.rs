@@ -7,10 +7,12 @@ use devices::Fault;
 use tokio::io::AsyncRead;
 
 use super::hub::Hub;
-use super::wire::Parser;
+use super::wire::{Parser, WireError};
 use crate::link::{Dialler, Stream};
 
 const TEND_EVERY: Duration = Duration::from_millis(100);
+/// A server passes on only whole messages, and they are small.
+const MESSAGE_LIMIT: Duration = Duration::from_secs(5);
 
 pub async fn keep_up(hub: Arc<Hub>, dialler: Arc<Dialler>) {
     dialler.keep_up(|stream| converse(&hub, stream), |fault| hub.close(fault)).await;
@@ -41,9 +43,14 @@ async fn tend(hub: &Hub) -> Fault {
 
 async fn listen(hub: &Hub, mut parser: Parser<impl AsyncRead + Unpin>) -> Fault {
     loop {
-        match parser.next().await {
+        let message = match parser.begun().await {
+            Ok(()) => hub.clock.within(MESSAGE_LIMIT, parser.next()).await.unwrap_or(Err(WireError::Stalled)),
+            Err(error) => Err(error),
+        };
+        match message {
             Ok(message) => hub.receive(message),
-            Err(error) => return hub.fault(&error.to_string()),
+            Err(error @ (WireError::Closed | WireError::Io(_))) => return hub.fault(&error.to_string()),
+            Err(error) => return hub.cut_off(&error.to_string()),
         }
     }
 }

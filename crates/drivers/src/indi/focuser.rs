@@ -7,7 +7,7 @@ use super::hub::Follower;
 use super::remote::{Line, Remote};
 use super::wire::Write;
 
-const POSITION: &str = "ABS_FOCUS_POSITION";
+pub const POSITION: &str = "ABS_FOCUS_POSITION";
 const STEPS: &str = "FOCUS_ABSOLUTE_POSITION";
 
 pub struct IndiFocuser {
@@ -59,7 +59,7 @@ impl Focuser for IndiFocuser {
     }
 
     async fn halt(&self) -> Result<(), Fault> {
-        self.remote.interrupt(POSITION, &Write::switch_on("FOCUS_ABORT_MOTION", "ABORT"))
+        self.remote.interrupt(|line| line.is_busy(POSITION), &Write::switch_on("FOCUS_ABORT_MOTION", "ABORT"))
     }
 }
 

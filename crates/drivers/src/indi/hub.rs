@@ -37,6 +37,9 @@ pub struct Hub {
     /// Woken by each message and by the loss of the link.
     pub changed: Notify,
     socket: Mutex<Result<Socket, Fault>>,
+    /// The sending half of a socket whose server cannot be understood but may still listen. It carries
+    /// halts, and nothing else, until the next dial.
+    lifeline: Mutex<Option<Outlet>>,
     followers: Mutex<Vec<Weak<dyn Follower>>>,
 }
 
@@ -51,12 +54,39 @@ struct Socket {
 impl Hub {
     pub fn new(peer: Peer, clock: Clock) -> Self {
         let socket = Mutex::new(Err(peer.still_dialling()));
-        Self { peer, clock, changed: Notify::new(), socket, followers: Mutex::default() }
+        Self {
+            peer,
+            clock,
+            changed: Notify::new(),
+            socket,
+            lifeline: Mutex::default(),
+            followers: Mutex::default(),
+        }
     }
 
     /// A fault that reads "the INDI server at host:port" and then `what`.
     pub fn fault(&self, what: &str) -> Fault {
         self.peer.fault(what)
+    }
+
+    pub fn silent(&self) -> Fault {
+        self.fault("is not answering, or runs no drivers")
+    }
+
+    pub fn address(&self) -> &str {
+        &self.peer.address
+    }
+
+    /// Returns once the first dial has succeeded or failed.
+    pub async fn dialled(&self) {
+        let changed = self.changed.notified();
+        if self.look(|_| ()).is_err_and(|fault| fault == self.peer.still_dialling()) {
+            changed.await;
+        }
+    }
+
+    pub fn look<T>(&self, work: impl FnOnce(&Cache) -> T) -> Result<T, Fault> {
+        self.socket.lock().as_ref().map(|socket| work(&socket.cache)).map_err(Fault::clone)
     }
 
     pub fn add_follower(&self, follower: Weak<dyn Follower>) {
@@ -75,12 +105,25 @@ impl Hub {
         outlet.send(wire::ask_for_everything())?;
         let opened_at = self.clock.now().elapsed;
         *self.socket.lock() = Ok(Socket { cache: Cache::default(), outlet, opened_at, heard_at: None });
+        *self.lifeline.lock() = None;
+        self.changed.notify_waiters();
         Ok(())
     }
 
     pub fn close(&self, fault: Fault) {
-        *self.socket.lock() = Err(fault);
+        let mut socket = self.socket.lock();
+        // A socket that `cut_off` has closed is closed here again, with the same fault.
+        self.lifeline.lock().take_if(|_| socket.as_ref().err() != Some(&fault));
+        *socket = Err(fault);
         self.changed.notify_waiters();
+    }
+
+    /// Stops trusting what the server says, and returns the fault that readings now give.
+    pub fn cut_off(&self, what: &str) -> Fault {
+        let fault = self.fault(what);
+        let socket = std::mem::replace(&mut *self.socket.lock(), Err(fault.clone()));
+        *self.lifeline.lock() = socket.ok().map(|socket| socket.outlet);
+        fault
     }
 
     pub fn receive(&self, message: Message) {
@@ -127,9 +170,12 @@ impl Hub {
         outlet.check()
     }
 
-    /// Sends without regard to what is known of any device.
+    /// Sends a halt, without regard to what is known of any device.
     pub fn send(&self, xml: &str) -> Result<(), Fault> {
-        self.socket.lock().as_mut().map_err(|fault| fault.clone())?.outlet.send(xml)
+        match &mut *self.socket.lock() {
+            Ok(socket) => socket.outlet.send(xml),
+            Err(fault) => self.lifeline.lock().as_mut().ok_or_else(|| fault.clone())?.send(xml),
+        }
     }
 
     /// Runs `work` on a connected device. No message is applied between what it reads and what it writes.
@@ -142,7 +188,7 @@ impl Hub {
                 device.check()?;
                 work(&mut Line { name, device, outlet, now })
             }
-            None if heard_at.is_none() => Err(self.fault("is not answering, or runs no drivers")),
+            None if heard_at.is_none() => Err(self.silent()),
             None if now.elapsed < *opened_at + LISTING_TIME => {
                 Err(self.fault("is still listing its devices"))
             }

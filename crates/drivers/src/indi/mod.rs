@@ -9,8 +9,13 @@ mod connection;
 mod focuser;
 mod hub;
 mod mount;
+mod panel;
 mod property;
 mod remote;
+mod safety;
+mod shutter;
+mod survey;
+mod switch;
 mod weather;
 mod wheel;
 mod wire;
@@ -18,12 +23,16 @@ mod wire;
 use std::io;
 use std::sync::Arc;
 
-use devices::{Camera, Clock, Device, FilterWheel, Focuser, Mount, WeatherState};
+use devices::{
+    Camera, Clock, Cover, Device, FilterWheel, FlatPanel, Focuser, Mount, Safety, Switch, WeatherState,
+};
 use sky::Site;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::hub::{Follower, Hub};
 use self::remote::Remote;
+use self::shutter::{IndiShutter, Kind};
+pub use self::survey::survey;
 use crate::Epoch;
 use crate::link::{self, Dialler, Peer, Task};
 
@@ -78,6 +87,27 @@ impl Client {
 
     pub fn weather(&self, device: &str) -> Arc<dyn Device<WeatherState>> {
         self.follow(device, weather::IndiWeather::new)
+    }
+
+    pub fn cover(&self, device: &str) -> Arc<dyn Cover> {
+        self.follow(device, |remote| IndiShutter::new(remote, Kind::Cap))
+    }
+
+    pub fn flat_panel(&self, device: &str) -> Arc<dyn FlatPanel> {
+        self.follow(device, panel::IndiPanel::new)
+    }
+
+    /// A roll-off roof, or a dome's shutter. A dome is never turned.
+    pub fn roof(&self, device: &str) -> Arc<dyn Cover> {
+        self.follow(device, |remote| IndiShutter::new(remote, Kind::Roof))
+    }
+
+    pub fn safety_monitor(&self, device: &str) -> Arc<dyn Device<Safety>> {
+        self.follow(device, safety::IndiSafetyMonitor::new)
+    }
+
+    pub fn switch(&self, device: &str) -> Arc<dyn Switch> {
+        self.follow(device, switch::IndiSwitch::new)
     }
 
     fn follow<F: Follower + 'static>(&self, device: &str, build: impl FnOnce(Remote) -> F) -> Arc<F> {

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use devices::Fault;
 use sky::Moment;
 
-use super::wire::{Member, State, Value, Vector};
+use super::wire::{Member, State, Value, Vector, Write};
 
 /// A driver ignores some writes. After this long it is asked where the property stands instead.
 const ANSWER_TIME: Duration = Duration::from_secs(3);
@@ -106,6 +107,33 @@ impl Property {
 
     pub fn is_on(&self, name: &str) -> bool {
         self.value(name) == Some(&Value::Switch(true))
+    }
+
+    /// The value once the write that is on its way, if any, has been taken.
+    fn coming_value(&self, name: &str) -> Option<&Value> {
+        let written =
+            self.unanswered.as_ref().and_then(|write| write.wanted.iter().find(|it| it.name == name));
+        written.map(|member| &member.value).or_else(|| self.value(name))
+    }
+
+    /// For one of several choices, which a write that turns another on turns off.
+    pub fn will_be_on(&self, name: &str) -> bool {
+        match &self.unanswered {
+            Some(write) => write.wanted.iter().any(|it| it.name == name && it.value == Value::Switch(true)),
+            None => self.is_on(name),
+        }
+    }
+
+    /// Changes one member and repeats the rest, in order. Power boxes go by place and not by name, so a
+    /// write of the third socket alone would switch the first.
+    pub fn write_whole(&self, property: &str, changed: &str, value: Value) -> Result<Write, Fault> {
+        let member = |member: &Member| {
+            let value = if member.name == changed { Some(&value) } else { self.coming_value(&member.name) };
+            Member { value: value.cloned().unwrap_or(Value::Unreadable), ..member.clone() }
+        };
+        Write::whole(property, self.members.iter().map(member).collect()).ok_or_else(|| {
+            Fault::new(format!("the rest of {property} is unreadable, and would be overwritten"))
+        })
     }
 
     pub fn number(&self, name: &str) -> Option<f64> {

@@ -50,9 +50,8 @@ impl Remote {
         self.client.hub.send(&write.to_xml(&self.name))
     }
 
-    /// Sends `abort` to end whatever keeps `activity` busy. With no such switch, only being idle will do.
-    pub fn interrupt(&self, activity: &str, abort: &Write) -> Result<(), Fault> {
-        let is_busy = |line: &Line| line.get(activity).is_some_and(Property::is_busy);
+    /// Sends `abort` to end whatever the device is busy with. With no such switch, only being idle will do.
+    pub fn interrupt(&self, is_busy: impl Fn(&Line) -> bool, abort: &Write) -> Result<(), Fault> {
         match self.with(|line| Ok((line.target_of(abort).err(), is_busy(line)))) {
             Ok((Some(lack), true)) => Err(Fault::new(format!("the device cannot be stopped: {lack}"))),
             Ok((Some(_), false)) => Ok(()),
@@ -117,7 +116,7 @@ impl Line<'_> {
 
     /// The property that this write is for, unless the driver would not take it.
     pub fn target_of(&self, write: &Write) -> Result<&Property, Fault> {
-        let name = write.property;
+        let name = &write.property;
         let property = self.get(name).filter(|property| property.writable);
         let property = property.ok_or_else(|| Fault::new(format!("the driver has no writable {name}")))?;
         match write.members.iter().find(|member| property.member(&member.name).is_none()) {
@@ -129,7 +128,7 @@ impl Line<'_> {
     pub fn write(&mut self, write: Write) -> Result<(), Fault> {
         self.target_of(&write)?;
         self.outlet.send(&write.to_xml(self.name))?;
-        if let Some(property) = self.device.properties.get_mut(write.property) {
+        if let Some(property) = self.device.properties.get_mut(&write.property) {
             property.await_answer(write.members, self.now.elapsed);
         }
         Ok(())

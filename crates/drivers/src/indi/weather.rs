@@ -12,7 +12,9 @@ use super::property::Property;
 use super::remote::{Line, Remote};
 use super::wire::{State, Value, Write};
 
-const PARAMETERS: &str = "WEATHER_PARAMETERS";
+pub const PARAMETERS: &str = "WEATHER_PARAMETERS";
+pub const PERIOD: &str = "WEATHER_UPDATE";
+pub const SAFETY_STATUS: &str = "SAFETY_STATUS";
 
 /// The age at which the rig stops trusting a measurement.
 const STALE: Duration = Duration::from_secs(180);
@@ -50,12 +52,12 @@ impl IndiWeather {
         Self { remote, log: Mutex::default() }
     }
 
-    fn reading(&self, line: &Line) -> Reading<WeatherState> {
+    pub fn reading(&self, line: &Line) -> Reading<WeatherState> {
         let parameters =
             line.get(PARAMETERS).ok_or_else(|| Fault::new("the driver shows no weather readings"))?;
         let mut log = self.log.lock();
         let log = log.renew(line.link, line.now);
-        let safety = line.get("WEATHER_STATUS").map_or(Safety::Unknown, verdict);
+        let safety = verdict(line);
         let fresh = log.measured_at.is_some_and(|at| line.since(at.elapsed) < STALE);
         let trouble = if log.failing || parameters.state == State::Alert {
             Some(line.fault("the driver cannot read the weather"))
@@ -121,7 +123,7 @@ impl Device<WeatherState> for IndiWeather {
 
 /// How often to spend a request on a weather service is the owner's choice, so this only tells them.
 fn slow_period(device: &CachedDevice) -> Option<Fault> {
-    let pace = match device.get("WEATHER_UPDATE")?.number("PERIOD")? {
+    let pace = match device.get(PERIOD)?.number("PERIOD")? {
         0.0 => "has its updates turned off".to_owned(),
         period if period >= STALE.as_secs_f64() => format!("measures only every {period} s"),
         _ => return None,
@@ -130,22 +132,30 @@ fn slow_period(device: &CachedDevice) -> Option<Fault> {
 }
 
 /// The worst light decides. The vector's own state can only make it worse, since an override forces it to Ok.
-fn verdict(status: &Property) -> Safety {
-    let causes = |state: State| {
-        let lit = status.members.iter().filter(|light| light.value == Value::Light(state));
-        let names: Vec<String> = lit.map(|light| plain_name(&light.name)).collect();
-        match names.is_empty() {
-            true => (status.state == state).then(|| "the station gives no reason".to_owned()),
-            false => Some(names.join(", ")),
-        }
+fn verdict(device: &CachedDevice) -> Safety {
+    let Some(status) = device.get("WEATHER_STATUS").filter(|status| !status.members.is_empty()) else {
+        // With no limits to judge by, SAFETY_STATUS is Ok after any read, so only its alarm means anything.
+        let alarm =
+            ["WEATHER_STATUS", SAFETY_STATUS].iter().find_map(|it| causes(device.get(it)?, State::Alert));
+        return alarm.map_or(Safety::NoOpinion, Safety::Unsafe);
     };
     let judged = |value: &Value| matches!(value, Value::Light(state) if *state != State::Idle);
-    if let Some(causes) = causes(State::Alert) {
+    if let Some(causes) = causes(status, State::Alert) {
         Safety::Unsafe(causes)
-    } else if status.members.is_empty() || !status.members.iter().all(|light| judged(&light.value)) {
+    } else if !status.members.iter().all(|light| judged(&light.value)) {
         Safety::Unknown
     } else {
-        causes(State::Busy).map_or(Safety::Safe, Safety::Warning)
+        causes(status, State::Busy).map_or(Safety::Safe, Safety::Warning)
+    }
+}
+
+/// The lights that are in this state. None unless one of them is, or their vector.
+pub fn causes(status: &Property, state: State) -> Option<String> {
+    let lit = status.members.iter().filter(|light| light.value == Value::Light(state));
+    let names: Vec<String> = lit.map(|light| plain_name(&light.name)).collect();
+    match names.is_empty() {
+        true => (status.state == state).then(|| "the station gives no reason".to_owned()),
+        false => Some(names.join(", ")),
     }
 }
 

@@ -9,7 +9,7 @@ use super::hub::Follower;
 use super::remote::{Line, Remote};
 use super::wire::{State, Write};
 
-const SLOT: &str = "FILTER_SLOT";
+pub const SLOT: &str = "FILTER_SLOT";
 const SLOT_VALUE: &str = "FILTER_SLOT_VALUE";
 const DETOUR_LIMIT: Duration = Duration::from_secs(30);
 

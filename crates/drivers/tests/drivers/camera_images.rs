@@ -97,17 +97,20 @@ async fn a_slow_image_outlasts_its_ok_and_delays_neither_readings_nor_a_halt() {
     let (camera, mount) = (client.camera(DEVICE, None), client.mount(DEVICE, site(), None));
     pass(0.5).await;
     let exposing = server.exposing(&camera).await;
-    let mut first_half = image_of_width(16);
-    let second_half = first_half.split_off(4000);
-    server.finish_exposure(first_half).await;
-    pass(60.0).await;
+    let image = image_of_width(16_000);
+    let (first_half, second_half) = image.as_bytes().split_at(600_000);
+    server.finish_exposure(String::new()).await;
+    for piece in first_half.chunks(10_000) {
+        server.send_to_images(piece).await;
+        pass(1.0).await;
+    }
 
     server.set(COORDINATES, "Ok", "DEC=21").await;
     assert_eq!(state(&mount).position, of_date(5.5, 21.0));
     mount.send(MountCommand::Abort).await.unwrap();
     assert_eq!(server.writes().await.last().unwrap(), "TELESCOPE_ABORT_MOTION ABORT=On");
     server.send_to_images(second_half).await;
-    assert_eq!(outcome(exposing).await, Ok(16));
+    assert_eq!(outcome(exposing).await, Ok(16_000));
 }
 
 #[tokio::test(start_paused = true)]

@@ -74,7 +74,7 @@ pub fn blob(format: &str, bytes: &[u8]) -> String {
     let lines: Vec<String> = bytes.chunks(54).map(|line| BASE64_STANDARD.encode(line)).collect();
     format!(
         "<setBLOBVector device='{DEVICE}' name='CCD1' state='Ok'>\n  <oneBLOB name='CCD1' \
-         size='99999999999999' format='{format}'>\n{}\n  </oneBLOB>\n</setBLOBVector>\n",
+         size='1' format='{format}'>\n{}\n  </oneBLOB>\n</setBLOBVector>\n",
         lines.join("\n")
     )
 }

@@ -51,12 +51,14 @@ async fn the_worst_light_decides_whatever_an_override_does_to_the_vector() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_station_with_no_lights_has_not_judged_the_weather() {
+async fn a_station_with_no_limits_has_no_opinion_though_its_safety_status_is_ok() {
     let (server, station) = measuring_station().await;
     server.delete(STATUS).await;
     server.define("Light", "SAFETY_STATUS", "Ok", "SAFETY=Ok");
     server.set(PARAMETERS, "Ok", "").await;
-    assert_eq!(station.read().unwrap().value.safety, Safety::Unknown);
+    assert_eq!(station.read().unwrap().value.safety, Safety::NoOpinion);
+    server.set("SAFETY_STATUS", "Alert", "").await;
+    assert!(matches!(station.read().unwrap().value.safety, Safety::Unsafe(_)));
 }
 
 #[tokio::test(start_paused = true)]

@@ -10,10 +10,26 @@ pub const TEMPERATURE: &str = "CCD_TEMPERATURE";
 const CELSIUS: &str = "CCD_TEMPERATURE_VALUE";
 const SWITCH: &str = "CCD_COOLER";
 const ON: &str = "COOLER_ON";
+const OFF: &str = "COOLER_OFF";
 
 /// A camera with only a thermometer shows the same property, read-only.
 pub fn set_point<'a>(line: &'a Line) -> Option<&'a Property> {
     line.get(TEMPERATURE).filter(|property| property.writable)
+}
+
+/// None while the driver shows neither, as some do until the switch is first used.
+pub fn is_on(line: &Line) -> Option<bool> {
+    let (on, off) = (line.is_on(SWITCH, ON), line.is_on(SWITCH, OFF));
+    (on != off).then_some(on)
+}
+
+/// ToupTek's driver gives it as text, such as "42.5%".
+pub fn power_percent(line: &Line) -> Option<f64> {
+    const TOUPTEK: &str = "COOLER_POWER";
+    let from_text = || line.get(TOUPTEK)?.text(TOUPTEK)?.split('%').next()?.trim().parse().ok();
+    let percent =
+        line.measurement("CCD_COOLER_POWER").or_else(|| line.measurement(TOUPTEK)).or_else(from_text);
+    percent.filter(|percent| (0.0..=100.0).contains(percent))
 }
 
 pub fn aim_at(line: &mut Line, celsius: f64) -> Result<(), Fault> {
@@ -31,7 +47,7 @@ pub fn aim_at(line: &mut Line, celsius: f64) -> Result<(), Fault> {
 }
 
 pub fn turn_off(line: &mut Line) -> Result<(), Fault> {
-    let off = Write::switch_on(SWITCH, "COOLER_OFF");
+    let off = Write::switch_on(SWITCH, OFF);
     match line.target_of(&off) {
         Ok(_) => line.write(off),
         Err(_) if set_point(line).is_none() => Ok(()),

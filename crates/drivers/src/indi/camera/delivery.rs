@@ -3,10 +3,10 @@
 //! It is apart from the main one, where an image would hold up the mount's readings. It lasts for one
 //! unbroken run of exposures, so no earlier image is waiting in it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use devices::{Fault, Image};
+use devices::{Clock, Fault, Image};
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use parking_lot::Mutex;
 use tokio::io::AsyncWriteExt;
@@ -24,6 +24,8 @@ const MAX_IMAGE_MIB: usize = 1024;
 const READ_BYTES: usize = 256 * 1024;
 /// Not sooner, so that the frame before has given its own memory back.
 const RESERVING_LEAD: Duration = Duration::from_millis(250);
+/// A download that brings less than this in so long has stalled. A 26-megapixel image would take hours.
+const LEAST_PROGRESS: (usize, Duration) = (32 * 1024, Duration::from_secs(10));
 
 pub struct Delivery {
     parser: Parser<Stream>,
@@ -86,10 +88,16 @@ impl Delivery {
         let lost = |error| lost(remote.hub(), error);
         loop {
             let message = self.parser.next().await.map_err(lost)?;
-            let Body::Blob { property, format } = message.body else { continue };
+            let Body::Blob { property, format, announced_bytes } = message.body else { continue };
             // Video frames share the property with images.
             if message.device != remote.name || property != IMAGE || format.starts_with(".stream") {
                 continue;
+            }
+            if announced_bytes > (MAX_IMAGE_MIB as u64) << 20 {
+                let mib = announced_bytes >> 20;
+                let cause =
+                    format!("the driver announced an image of {mib} MiB, and the most is {MAX_IMAGE_MIB}");
+                return Err(Fault::new(cause));
             }
             if remote.hub().clock.now().elapsed < earliest {
                 progress.dropped_early_image.store(true, Ordering::Relaxed);
@@ -98,13 +106,31 @@ impl Delivery {
             progress.downloading.store(true, Ordering::Relaxed);
             let decoder =
                 ready.lock().take().map_or_else(|| Decoder::new(MAX_IMAGE_MIB), Ok).map_err(lost)?;
-            let bytes = self.parser.blob(decoder).await.map_err(lost)?;
+            let arrived = AtomicUsize::new(0);
+            let bytes = tokio::select! {
+                biased;
+                bytes = self.parser.blob(decoder, |bytes| arrived.store(bytes, Ordering::Relaxed)) => bytes,
+                () = stall(&remote.hub().clock, &arrived) => Err(WireError::Stalled),
+            };
+            let bytes = bytes.map_err(lost)?;
             // An empty BLOB only carries a change of state.
             if !bytes.is_empty() {
                 self.last_image_bytes = bytes.len();
                 return image(&format, bytes);
             }
             progress.downloading.store(false, Ordering::Relaxed);
+        }
+    }
+}
+
+async fn stall(clock: &Clock, arrived: &AtomicUsize) {
+    let (least_bytes, period) = LEAST_PROGRESS;
+    let (mut mark, mut marked_at) = (0, clock.now().elapsed);
+    while clock.now().elapsed < marked_at + period {
+        clock.sleep(period / 10).await;
+        let bytes = arrived.load(Ordering::Relaxed);
+        if bytes >= mark + least_bytes {
+            (mark, marked_at) = (bytes, clock.now().elapsed);
         }
     }
 }

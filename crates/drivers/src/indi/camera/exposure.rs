@@ -103,7 +103,7 @@ impl<'a> Attempt<'a> {
         if self.remote.with(is_idle)? {
             return Ok(());
         }
-        self.remote.interrupt(EXPOSURE, &abort_switch())?;
+        self.remote.interrupt(|line| line.is_busy(EXPOSURE), &abort_switch())?;
         let ended = self.remote.wait(self.link, STEP_LIMIT, is_idle).await?;
         ended.then_some(()).ok_or_else(|| Fault::new("the camera did not give up an earlier exposure"))
     }

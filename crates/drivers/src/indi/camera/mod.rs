@@ -20,7 +20,7 @@ use super::wire::Write;
 
 const ABORT: &str = "CCD_ABORT_EXPOSURE";
 const BINNING: &str = "CCD_BINNING";
-const EXPOSURE: &str = "CCD_EXPOSURE";
+pub const EXPOSURE: &str = "CCD_EXPOSURE";
 const IMAGE: &str = "CCD1";
 const SECONDS: &str = "CCD_EXPOSURE_VALUE";
 const SENSOR: &str = "CCD_INFO";
@@ -73,8 +73,8 @@ impl Device<CameraState> for IndiCamera {
                 pixel_size_um: sensor_figure(line, "CCD_PIXEL_SIZE"),
                 temperature_c: line.measurement(cooler::TEMPERATURE),
                 has_cooler: cooler::set_point(line).is_some(),
-                cooler_on: line.get("CCD_COOLER").map(|cooler| cooler.is_on("COOLER_ON")),
-                cooler_power_percent: line.measurement("CCD_COOLER_POWER"),
+                cooler_on: cooler::is_on(line),
+                cooler_power_percent: cooler::power_percent(line),
                 gain: controls::GAIN.read(line),
                 offset: controls::OFFSET.read(line),
                 most_binning: most_binning(line),
@@ -94,7 +94,7 @@ impl Camera for IndiCamera {
 
     async fn abort(&self) -> Result<(), Fault> {
         self.aborts.send_replace(());
-        self.remote.interrupt(EXPOSURE, &abort_switch())
+        self.remote.interrupt(|line| line.is_busy(EXPOSURE), &abort_switch())
     }
 
     async fn set_cooler(&self, celsius: Option<f64>) -> Result<(), Fault> {

@@ -8,12 +8,12 @@ use devices::{Fault, Mount, MountCommand};
 use jiff::{Timestamp, Unit};
 use sky::{OfDate, Site, Sky, parse_sexagesimal};
 
-use super::reading::{home_switch, is_homing, no_coordinates};
-use super::{ABORT, HOME, IndiMount, PARK, SITE, TRACK_STATE};
+use super::home::home_switch;
+use super::reading::{self, no_coordinates};
+use super::{ABORT, GOTO_MODE, IndiMount, PARK, SITE, TRACK_STATE};
 use crate::indi::remote::Line;
 use crate::indi::wire::{State, Write};
 
-const GOTO_MODE: &str = "ON_COORD_SET";
 const TIME: &str = "TIME_UTC";
 const CONFIRM_LIMIT: Duration = Duration::from_secs(2);
 
@@ -26,10 +26,7 @@ impl Mount for IndiMount {
             MountCommand::Unpark => self.remote.with(unpark),
             MountCommand::Home => self.remote.with(|line| self.home(line)),
             MountCommand::Abort => self.halt(&Write::switch_on(ABORT, "ABORT")),
-            MountCommand::StartTracking => self.remote.with(|line| {
-                self.check_unparked(line)?;
-                line.write(Write::switch_on(TRACK_STATE, "TRACK_ON"))
-            }),
+            MountCommand::StartTracking => self.remote.with(|line| self.start_tracking(line)),
             MountCommand::StopTracking => self.halt(&tracking_off()),
             MountCommand::SetSite(site) => self.remote.with(|line| set_site(line, site)),
             MountCommand::SetClock(utc) => self.remote.with(|line| set_clock(line, utc)),
@@ -72,12 +69,32 @@ impl IndiMount {
     }
 
     fn home(&self, line: &mut Line) -> Result<(), Fault> {
-        let (member, _) = home_switch(line).ok_or_else(|| Fault::new("the driver cannot home the mount"))?;
+        let switch = home_switch(line).ok_or_else(|| Fault::new("the driver cannot home the mount"))?;
         self.check_unparked(line)?;
-        if is_homing(line, &self.history.lock()) {
+        if self.history.lock().home.is_under_way(line) {
             return Err(Fault::new("the mount is already on its way home"));
         }
-        line.write(Write::switch_on(HOME, member))
+        line.write(Write::switch_on(switch.property, switch.member))
+    }
+
+    fn start_tracking(&self, line: &mut Line) -> Result<(), Fault> {
+        self.check_unparked(line)?;
+        let mount = reading::read(line, self.frame, &self.history.lock())?.value;
+        // The base class would show the slew as over while the mount moved on.
+        if mount.slewing {
+            return Err(Fault::new("the mount is still slewing"));
+        }
+        let on = Write::switch_on(TRACK_STATE, "TRACK_ON");
+        let can_switch = line.target_of(&on).map(drop);
+        if !mount.tracking {
+            can_switch.clone()?;
+        }
+        // Another client may have left it at the Sun's or the Moon's rate.
+        let sidereal = Write::switch_on("TELESCOPE_TRACK_MODE", "TRACK_SIDEREAL");
+        if line.target_of(&sidereal).is_ok_and(|mode| !mode.is_on("TRACK_SIDEREAL")) {
+            line.write(sidereal)?;
+        }
+        if can_switch.is_ok() { line.write(on) } else { Ok(()) }
     }
 
     /// A parked driver declines a goto without any sign of failure, and a parking one abandons the park.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod history;
+mod home;
 mod position;
 mod reading;
 
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 use sky::{Moment, Site};
 
 use self::history::History;
+pub use self::reading::{kind, shown_site};
 use super::cache::{CachedDevice, Heard};
 use super::hub::Follower;
 use super::property::Property;
@@ -19,9 +21,9 @@ use super::remote::{Line, Remote};
 use crate::Epoch;
 
 const ABORT: &str = "TELESCOPE_ABORT_MOTION";
-const HOME: &str = "TELESCOPE_HOME";
+pub const GOTO_MODE: &str = "ON_COORD_SET";
 const PARK: &str = "TELESCOPE_PARK";
-const SITE: &str = "GEOGRAPHIC_COORD";
+pub const SITE: &str = "GEOGRAPHIC_COORD";
 const TRACK_STATE: &str = "TELESCOPE_TRACK_STATE";
 
 pub struct IndiMount {

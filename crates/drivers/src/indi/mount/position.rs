@@ -6,13 +6,11 @@ use devices::Fault;
 use sky::{Local, Moment, OfDate, Site, Sky};
 
 use super::Coordinates;
-use crate::indi::cache::{CachedDevice, Heard, new_link};
+use crate::indi::cache::{CachedDevice, FEW_POLLS, Heard, new_link};
 use crate::indi::remote::Line;
 use crate::indi::wire::State;
 
-/// Drivers poll the mount once a second by default, so by now a few polls have been made.
-pub const FEW_POLLS: Duration = Duration::from_secs(3);
-/// Until then, failing reads show only as an ageing stamp: serial links drop the odd reply.
+/// For this long, failing reads show only as an ageing stamp: serial links drop the odd reply.
 const FAILURE_LIMIT: Duration = Duration::from_secs(10);
 
 /// A position that the driver vouched for.

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use devices::{Fault, Homing, MountState, PierSide, Reading, Stamped};
+use devices::{Fault, Homing, MountKind, MountState, PierSide, Reading, Stamped};
 use sky::{Horizontal, Local, Site};
 
-use super::history::{History, Home};
-use super::position::{FEW_POLLS, Fix};
-use super::{Frame, HOME, PARK, SITE, TRACK_STATE};
-use crate::indi::cache::CachedDevice;
+use super::history::History;
+use super::home::{Home, home_switch};
+use super::position::Fix;
+use super::{Frame, PARK, SITE, TRACK_STATE};
+use crate::indi::cache::{CachedDevice, FEW_POLLS};
 use crate::indi::property::Property;
 use crate::indi::remote::Line;
 use crate::indi::wire::State;
 
+const PIER_SIDE: &str = "TELESCOPE_PIER_SIDE";
 const SIDEREAL_HOURS_PER_SECOND: f64 = 1.002_737_909 / 3600.0;
 /// A sidereal time that has not been updated for this long is not ticking.
 const SIDEREAL_LIFE: Duration = Duration::from_secs(10);
@@ -28,7 +30,7 @@ pub fn read(line: &Line, frame: Frame, history: &History) -> Reading<MountState>
     let slewing = fix.state == State::Busy
         || coordinates.property.is_unanswered()
         || (park.is_some_and(Property::is_busy) && !history.parked)
-        || is_homing(line, history)
+        || history.home.is_under_way(line)
         || ["TELESCOPE_MOTION_NS", "TELESCOPE_MOTION_WE"]
             .iter()
             .any(|motion| line.get(motion).is_some_and(|motion| motion.state == State::Busy));
@@ -42,7 +44,7 @@ pub fn read(line: &Line, frame: Frame, history: &History) -> Reading<MountState>
         parked: history.parked,
         can_park: park.is_some_and(|switch| switch.writable && switch.member("PARK").is_some()),
         park_position: park_position(line, frame.site),
-        homing: home_switch(line).map_or(Homing::Unsupported, |(_, homing)| homing),
+        homing: home_switch(line).map_or(Homing::Unsupported, |switch| switch.homing),
         at_home: matches!(history.home, Home::At(_)) && !slewing,
         site: site(line),
         // TIME_UTC holds the time at which it was last set.
@@ -60,10 +62,6 @@ fn is_blank(park: &Property) -> bool {
     park.state == State::Idle && !park.is_on("PARK") && !park.is_on("UNPARK")
 }
 
-pub fn is_homing(device: &CachedDevice, history: &History) -> bool {
-    history.home == Home::Seeking || device.get(HOME).is_some_and(Property::is_unanswered)
-}
-
 /// The switch's state is no use: it stays Busy for as long as the mount tracks.
 fn is_tracking(device: &CachedDevice, fix: Fix) -> bool {
     match device.get(TRACK_STATE) {
@@ -73,12 +71,26 @@ fn is_tracking(device: &CachedDevice, fix: Fix) -> bool {
     }
 }
 
-fn pier_side(device: &CachedDevice) -> Option<PierSide> {
-    // A side worked out from the hour angle would prove a flip that never happened.
-    if device.is_on("SIMULATE_PIER_SIDE", "SIMULATE_YES") {
-        return None;
+/// None unless the driver knows. The base class calls every mount German until it is told otherwise.
+pub fn kind(device: &CachedDevice) -> Option<MountKind> {
+    let says = |members: &[&str]| {
+        let says_in = |property| members.iter().any(|member| device.is_on(property, member));
+        says_in("TELESCOPE_MOUNT_TYPE") || says_in("MOUNT_TYPE")
+    };
+    if says(&["ALTAZ", "AltAz", "Azimuth", "MOUNT_TYPE_ALTAZ"]) {
+        Some(MountKind::AltAz)
+    } else if says(&["EQ_FORK", "MOUNT_TYPE_FORK", "MOUNT_SINGLE_ARM"]) {
+        Some(MountKind::Fork)
+    } else {
+        // A side worked out from the hour angle would prove a flip that never happened.
+        let has_sides =
+            device.get(PIER_SIDE).is_some() && !device.is_on("SIMULATE_PIER_SIDE", "SIMULATE_YES");
+        has_sides.then_some(MountKind::German)
     }
-    let switch = device.get("TELESCOPE_PIER_SIDE")?;
+}
+
+fn pier_side(device: &CachedDevice) -> Option<PierSide> {
+    let switch = device.get(PIER_SIDE).filter(|_| kind(device) == Some(MountKind::German))?;
     match (switch.is_on("PIER_EAST"), switch.is_on("PIER_WEST")) {
         (true, false) => Some(PierSide::East),
         (false, true) => Some(PierSide::West),
@@ -103,23 +115,16 @@ fn park_position(device: &CachedDevice, site: Site) -> Option<Local> {
         .then(|| Horizontal { altitude_degrees, azimuth_degrees }.local(site))
 }
 
-/// The member that homes the mount. SET is never one: it redefines home.
-pub fn home_switch(device: &CachedDevice) -> Option<(&'static str, Homing)> {
-    let switch = device.get(HOME).filter(|switch| switch.writable)?;
-    // On Astro-Physics mounts GO also syncs, which again only the label tells.
-    let only_moves = |name| switch.member(name).is_some_and(|member| !member.label.contains("Sync"));
-    [("FIND", Homing::BySensors), ("GO", Homing::ByPosition)].into_iter().find(|(name, _)| only_moves(name))
-}
-
 fn site(device: &CachedDevice) -> Option<Site> {
     let property = device.get(SITE).filter(|property| property.writable)?;
-    let shown = || {
-        let longitude = property.number("LONG")?;
-        let longitude = if longitude > 180.0 { longitude - 360.0 } else { longitude };
-        Site::new(property.number("LAT")?, longitude, property.number("ELEV").unwrap_or(0.0)).ok()
-    };
     // Nonsense reads as INDI's unset site, so that it gets corrected instead of going unchecked.
-    shown().or_else(|| Site::new(0.0, 0.0, 0.0).ok())
+    shown_site(property).or_else(|| Site::new(0.0, 0.0, 0.0).ok())
+}
+
+pub fn shown_site(property: &Property) -> Option<Site> {
+    let longitude = property.number("LONG")?;
+    let longitude = if longitude > 180.0 { longitude - 360.0 } else { longitude };
+    Site::new(property.number("LAT")?, longitude, property.number("ELEV").unwrap_or(0.0)).ok()
 }
 
 /// The driver's sidereal time at the moment of the fix.

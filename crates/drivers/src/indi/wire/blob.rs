@@ -47,17 +47,21 @@ impl Decoder {
         self
     }
 
+    pub fn decoded_bytes(&self) -> usize {
+        self.blob.len
+    }
+
     pub fn push(&mut self, mut text: &[u8]) -> Result<(), WireError> {
         // Current servers send one long line, which is decoded where it lies.
         if memchr::memchr(b'\n', text).is_none() {
-            let line = text.trim_ascii();
-            let (ending, rest) =
-                line.split_at(line.len().min(self.pending.len().next_multiple_of(4) - self.pending.len()));
+            let missing = self.pending.len().next_multiple_of(4) - self.pending.len();
+            let (ending, rest) = text.split_at(text.len().min(missing));
             self.pending.extend_from_slice(ending);
             self.decode_pending()?;
-            let (groups, rest) = rest.as_chunks::<4>();
-            self.blob.append(groups.as_flattened(), self.limit_mib)?;
-            text = rest;
+            let (groups, tail) = rest.as_chunks::<4>();
+            let is_done =
+                self.pending.is_empty() && self.blob.append(groups.as_flattened(), self.limit_mib).is_ok();
+            text = if is_done { tail } else { rest };
         }
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
@@ -68,10 +72,18 @@ impl Decoder {
     }
 
     pub fn finish(self) -> Result<Blob, WireError> {
-        if self.pending.is_empty() { Ok(self.blob) } else { Err(broken()) }
+        if self.pending.trim_ascii().is_empty() { Ok(self.blob) } else { Err(broken()) }
     }
 
     fn decode_pending(&mut self) -> Result<(), WireError> {
+        // Blanks within a line are so rare that they are looked for only after a failure.
+        self.decode_groups().or_else(|_| {
+            self.pending.retain(|byte| !byte.is_ascii_whitespace());
+            self.decode_groups()
+        })
+    }
+
+    fn decode_groups(&mut self) -> Result<(), WireError> {
         let groups = self.pending.as_chunks::<4>().0.as_flattened();
         self.blob.append(groups, self.limit_mib)?;
         self.pending.drain(..groups.len());

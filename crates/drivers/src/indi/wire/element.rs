@@ -11,14 +11,15 @@ const MAX_TEXT_BYTES: usize = 256;
 
 #[derive(Default)]
 pub struct Element {
-    tag: String,
-    device: String,
+    pub tag: String,
+    pub device: String,
     name: String,
     label: String,
     state: String,
     permission: String,
     remark: String,
     format: String,
+    announced_bytes: u64,
     min: String,
     max: String,
     pub text: String,
@@ -31,6 +32,10 @@ impl Element {
         // Looking for repeated attributes would compare each with all the others.
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute?;
+            if matches!(attribute.key.0, "size" | "len") {
+                let bytes = attribute.value.trim().parse::<f64>().unwrap_or(0.0) as u64;
+                element.announced_bytes = element.announced_bytes.max(bytes);
+            }
             let field = match attribute.key.0 {
                 "device" => &mut element.device,
                 "name" => &mut element.name,
@@ -53,7 +58,11 @@ impl Element {
         (self.tag == "setBLOBVector" && member.tag == "oneBLOB").then(|| Message {
             device: self.device.clone(),
             remark: None,
-            body: Body::Blob { property: self.name.clone(), format: member.format.clone() },
+            body: Body::Blob {
+                property: self.name.clone(),
+                format: member.format.clone(),
+                announced_bytes: member.announced_bytes,
+            },
         })
     }
 

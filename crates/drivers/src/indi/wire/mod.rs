@@ -50,7 +50,11 @@ pub enum Body {
     Blob {
         property: String,
         format: String,
+        /// What the driver says is coming, which nothing obliges it to send.
+        announced_bytes: u64,
     },
+    /// A message of this device's that was skipped, and which limit it broke.
+    Oversized(String),
     DeleteProperty(String),
     DeleteDevice,
     /// A bare remark, or an element that this client has no use for.

@@ -5,12 +5,12 @@ use std::io::{self, ErrorKind};
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
-use tokio::io::{AsyncRead, AsyncReadExt, BufReader, Take};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader, Take};
 
-use super::Message;
 use super::blob::{Blob, Decoder};
 use super::element::{Element, unescaped};
 use super::repair::Repaired;
+use super::{Body, Message};
 
 const MAX_MESSAGE_KIB: u64 = 1024;
 /// INDI itself needs two levels: a vector and its members.
@@ -25,6 +25,7 @@ pub enum WireError {
     Io(ErrorKind),
     /// Says what was sent, without quoting it.
     Garbage(String),
+    Stalled,
 }
 
 /// Reads as what the server did.
@@ -34,15 +35,26 @@ impl fmt::Display for WireError {
             Self::Closed => write!(formatter, "closed the connection"),
             Self::Io(kind) => write!(formatter, "dropped the connection ({kind})"),
             Self::Garbage(what) => write!(formatter, "sent garbage: {what}"),
+            Self::Stalled => write!(formatter, "stalled in the middle of a message"),
         }
     }
 }
 
 pub struct Parser<R> {
-    reader: Reader<Take<Repaired<R>>>,
+    /// None only while it is being replaced.
+    reader: Option<XmlReader<R>>,
     buffer: Vec<u8>,
     open: Vec<Element>,
     at_blob: bool,
+}
+
+type XmlReader<R> = Reader<Take<Repaired<R>>>;
+
+fn xml_reader<R>(source: Take<Repaired<R>>) -> Option<XmlReader<R>> {
+    let mut reader = Reader::from_reader(source);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    Some(reader)
 }
 
 impl<R: AsyncRead + Unpin> Parser<R> {
@@ -52,28 +64,66 @@ impl<R: AsyncRead + Unpin> Parser<R> {
 
     pub fn with_capacity(read_bytes: usize, source: R) -> Self {
         let source = Repaired::new(BufReader::with_capacity(read_bytes, source));
-        let mut reader = Reader::from_reader(source.take(0));
-        reader.config_mut().expand_empty_elements = true;
-        reader.config_mut().allow_dangling_amp = true;
-        Self { reader, buffer: Vec::new(), open: Vec::new(), at_blob: false }
+        Self { reader: xml_reader(source.take(0)), buffer: Vec::new(), open: Vec::new(), at_blob: false }
+    }
+
+    fn source(&mut self) -> Result<&mut Take<Repaired<R>>, WireError> {
+        self.reader.as_mut().map(Reader::get_mut).ok_or(WireError::Closed)
+    }
+
+    /// Waits until the first byte of a message has come.
+    pub async fn begun(&mut self) -> Result<(), WireError> {
+        while self.open.is_empty() {
+            let source = self.source()?.get_mut();
+            let piece = source.fill_buf().await?;
+            match piece.len() - piece.trim_ascii_start().len() {
+                0 => break,
+                blanks => source.consume(blanks),
+            }
+        }
+        Ok(())
     }
 
     /// Dropping this future loses the place in the stream.
     pub async fn next(&mut self) -> Result<Message, WireError> {
         self.pass_blob(|_| Ok(())).await?;
         // The XML reader buffers an event whole, so the limit has to sit beneath it.
-        self.reader.get_mut().set_limit(MAX_MESSAGE_KIB * 1024);
+        self.source()?.set_limit(MAX_MESSAGE_KIB * 1024);
         match self.next_message().await {
-            Err(_) if self.reader.get_ref().limit() == 0 => {
-                Err(WireError::Garbage(format!("a message of over {MAX_MESSAGE_KIB} KiB")))
+            Err(_) if self.source()?.limit() == 0 => {
+                self.skip_message(format!("a message of over {MAX_MESSAGE_KIB} KiB")).await
             }
             outcome => outcome,
         }
     }
 
+    /// One driver's excess must not cost the other devices their link, so the rest of it is passed over.
+    async fn skip_message(&mut self, excess: String) -> Result<Message, WireError> {
+        let is_within_end = self.open.len() == 1 && self.buffer.starts_with(b"</");
+        let whole = self.open.drain(..).next().filter(|whole| !whole.device.is_empty() && !is_within_end);
+        let Some(Element { tag, device, .. }) = whole else { return Err(WireError::Garbage(excess)) };
+        self.reader = self.reader.take().and_then(|reader| xml_reader(reader.into_inner()));
+        let (end, source) = (format!("</{tag}>").into_bytes(), self.source()?.get_mut());
+        let mut matched = 0;
+        while matched < end.len() {
+            let piece = source.fill_buf().await?;
+            let last = piece.iter().position(|byte| {
+                matched =
+                    if end.get(matched) == Some(byte) { matched + 1 } else { usize::from(*byte == b'<') };
+                matched == end.len()
+            });
+            match last.map_or(piece.len(), |last| last + 1) {
+                0 => return Err(WireError::Closed),
+                length => source.consume(length),
+            }
+        }
+        Ok(Message { device, remark: None, body: Body::Oversized(excess) })
+    }
+
     /// The content of the BLOB that the last message announced.
-    pub async fn blob(&mut self, mut decoder: Decoder) -> Result<Blob, WireError> {
-        self.pass_blob(|text| decoder.push(text)).await?;
+    /// `progress` is told how much of it has come.
+    pub async fn blob(&mut self, mut decoder: Decoder, progress: impl Fn(usize)) -> Result<Blob, WireError> {
+        self.pass_blob(|text| decoder.push(text).map(|()| progress(decoder.decoded_bytes()))).await?;
         decoder.finish()
     }
 
@@ -82,8 +132,8 @@ impl<R: AsyncRead + Unpin> Parser<R> {
         &mut self,
         mut take: impl FnMut(&[u8]) -> Result<(), WireError>,
     ) -> Result<(), WireError> {
-        let source = self.reader.get_mut().get_mut();
         while self.at_blob {
+            let source = self.source()?.get_mut();
             let piece = source.fill_raw().await?;
             if piece.is_empty() {
                 return Err(WireError::Closed);
@@ -100,13 +150,12 @@ impl<R: AsyncRead + Unpin> Parser<R> {
     }
 
     async fn next_message(&mut self) -> Result<Message, WireError> {
-        let garbage = |what: String| Err(WireError::Garbage(what));
-        let open = &mut self.open;
+        let (reader, open) = (self.reader.as_mut().ok_or(WireError::Closed)?, &mut self.open);
         loop {
             self.buffer.clear();
-            let text = match self.reader.read_event_into_async(&mut self.buffer).await? {
+            let text = match reader.read_event_into_async(&mut self.buffer).await? {
                 Event::Start(_) if open.len() == MAX_DEPTH => {
-                    return garbage(format!("elements nested over {MAX_DEPTH} deep"));
+                    return self.skip_message(format!("elements nested over {MAX_DEPTH} deep")).await;
                 }
                 Event::Start(start) => {
                     let element = Element::open(&start)?;
@@ -121,7 +170,9 @@ impl<R: AsyncRead + Unpin> Parser<R> {
                 Event::End(_) => {
                     match (open.pop(), open.last_mut()) {
                         (Some(_), Some(parent)) if parent.children.len() == MAX_MEMBERS => {
-                            return garbage(format!("a property of over {MAX_MEMBERS} members"));
+                            return self
+                                .skip_message(format!("a property of over {MAX_MEMBERS} members"))
+                                .await;
                         }
                         (Some(child), Some(parent)) => parent.children.push(child),
                         (Some(whole), None) => return Ok(whole.into_message()),
@@ -138,7 +189,7 @@ impl<R: AsyncRead + Unpin> Parser<R> {
             match open.last_mut() {
                 Some(element) => element.text.push_str(&text),
                 None if text.trim().is_empty() => {}
-                None => return garbage("text that is not XML".into()),
+                None => return Err(WireError::Garbage("text that is not XML".into())),
             }
         }
     }

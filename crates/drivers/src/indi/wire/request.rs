@@ -22,24 +22,24 @@ pub fn ask_for_only_blobs(device: &str, property: &str) -> String {
 /// New values for one property. Numbers and texts need all their members.
 pub struct Write {
     kind: &'static str,
-    pub property: &'static str,
+    pub property: String,
     pub members: Vec<Member>,
 }
 
 impl Write {
-    pub fn switch_on(property: &'static str, member: &str) -> Self {
+    pub fn switch_on(property: &str, member: &str) -> Self {
         Self::new("Switch", property, [(member, Value::Switch(true))])
     }
 
-    pub fn numbers<const N: usize>(property: &'static str, members: [(&str, f64); N]) -> Self {
+    pub fn numbers<const N: usize>(property: &str, members: [(&str, f64); N]) -> Self {
         Self::new("Number", property, members.map(|(name, number)| (name, Value::Number(number))))
     }
 
-    pub fn texts<const N: usize>(property: &'static str, members: [(&str, String); N]) -> Self {
+    pub fn texts<const N: usize>(property: &str, members: [(&str, String); N]) -> Self {
         Self::new("Text", property, members.map(|(name, text)| (name, Value::Text(text))))
     }
 
-    fn new<const N: usize>(kind: &'static str, property: &'static str, members: [(&str, Value); N]) -> Self {
+    fn new<const N: usize>(kind: &'static str, property: &str, members: [(&str, Value); N]) -> Self {
         let member = |(name, value): (&str, Value)| Member {
             name: name.into(),
             label: String::new(),
@@ -47,13 +47,23 @@ impl Write {
             min: None,
             max: None,
         };
-        Self { kind, property, members: members.map(member).into() }
+        Self { kind, property: property.into(), members: members.map(member).into() }
+    }
+
+    /// None unless the members are all switches or all numbers.
+    pub fn whole(property: &str, members: Vec<Member>) -> Option<Self> {
+        let are_all = |is: fn(&Value) -> bool| members.iter().all(|member| is(&member.value));
+        let kind = match are_all(|value| matches!(value, Value::Switch(_))) {
+            true => "Switch",
+            false => are_all(|value| matches!(value, Value::Number(_))).then_some("Number")?,
+        };
+        Some(Self { kind, property: property.into(), members })
     }
 
     pub fn to_xml(&self, device: &str) -> String {
         let kind = self.kind;
         let mut xml =
-            format!("<new{kind}Vector device=\"{}\" name=\"{}\">", escape(device), escape(self.property));
+            format!("<new{kind}Vector device=\"{}\" name=\"{}\">", escape(device), escape(&self.property));
         for Member { name, value, .. } in &self.members {
             let text = match value {
                 // Always a plain decimal, the one form that every driver reads alike.
