@@ -10,7 +10,7 @@ use devices::{
 };
 use trust::{Equipment, Refusal};
 
-use crate::{Archive, Darkroom, Restart};
+use crate::{Archive, Darkroom, Restart, Rig};
 
 #[derive(Clone, Default)]
 pub struct Gear {
@@ -92,6 +92,16 @@ impl Gear {
             weather: self.weather.clone(),
             safety_monitor: self.safety_monitor.clone(),
         }
+    }
+}
+
+impl Rig {
+    pub(crate) fn panel_state(&self) -> Result<PanelState, Refusal> {
+        state_of(&self.instruments.flat_panel, "flat panel")
+    }
+
+    pub(crate) fn switch_state(&self) -> Result<SwitchState, Refusal> {
+        state_of(&self.instruments.switch, "switch")
     }
 }
 

@@ -14,8 +14,8 @@ mod world;
 use std::sync::Arc;
 
 use devices::{
-    Camera, Clock, Cover, Device, FilterWheel, FlatPanel, Focuser, Guider, Mount, Reading, Safety, Stamped,
-    Switch, WeatherState,
+    Camera, Clock, Cover, Device, FilterWheel, FlatPanel, Focuser, Guider, Mount, MountKind, Reading, Safety,
+    Stamped, Switch, WeatherState,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -59,6 +59,10 @@ pub struct Truth {
     pub sensor_celsius: f64,
     pub cooler_on: bool,
     pub filter: Option<&'static str>,
+    /// Between the polar axis and the pole.
+    pub polar_error_arcminutes: f64,
+    /// Null while the flat panel is off.
+    pub panel_percent: Option<f64>,
     pub faults: Vec<SimFault>,
 }
 
@@ -120,6 +124,20 @@ impl Simulator {
 
     pub fn safety_monitor(&self) -> Arc<dyn Device<Safety>> {
         Arc::new(accessories::SimSafetyMonitor(self.clone()))
+    }
+
+    /// Any but a German mount has no pier sides. All move on equatorial axes, and no field rotates.
+    pub fn set_mount_kind(&self, kind: MountKind) {
+        self.with_world(|world| world.mount.kind = kind);
+    }
+
+    /// Raises the polar axis, and turns it to the east. It starts on the pole.
+    pub fn turn_bolts(&self, up_arcminutes: f64, east_arcminutes: f64) {
+        self.with_world(|world| {
+            let error = world.mount.polar_error.get_or_insert_default();
+            error.high_degrees += up_arcminutes / 60.0;
+            error.east_degrees += east_arcminutes / 60.0;
+        });
     }
 
     pub fn set_fault(&self, fault: SimFault, on: bool) {

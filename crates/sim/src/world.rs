@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use sky::{Moment, Site, Sky};
+use sky::{Horizontal, Local, Moment, Site, Sky};
 
 use crate::accessories::{CoverModel, PowerBoxModel, WheelModel};
 use crate::camera::CameraModel;
@@ -93,10 +93,23 @@ impl World {
         self.guider.advance(self.now, &self.faults);
     }
 
+    /// The place of the stars that the telescope shows. A mount that is perfectly aligned makes up for
+    /// refraction too, so only one with a polar error sees the stars lifted.
+    pub fn place_in_view(&self, moment: Duration) -> Local {
+        let place = self.mount.true_axes(moment).place(self.site.latitude());
+        let Some(error) = self.mount.polar_error else { return place };
+        let seen = error.on_the_sky(place, self.site).horizontal(self.site);
+        // Bennett's formula, thinned for the site's height.
+        let altitude = seen.altitude_degrees.max(0.0);
+        let arcminutes = 1.0 / (altitude + 7.31 / (altitude + 4.4)).to_radians().tan();
+        let lift_degrees = arcminutes / 60.0 * (-self.site.elevation_m() / 8400.0).exp();
+        Horizontal { altitude_degrees: seen.altitude_degrees - lift_degrees, ..seen }.local(self.site)
+    }
+
     pub fn truth(&self) -> Truth {
         let now = self.now.elapsed;
         let axes = self.mount.true_axes(now);
-        let place = axes.place(self.site.latitude());
+        let place = self.place_in_view(now);
         let sky = Sky::at(self.site, self.true_utc());
         let position = sky.j2000(sky.equatorial(place));
         Truth {
@@ -119,6 +132,9 @@ impl World {
             sensor_celsius: self.sensor_celsius(),
             cooler_on: self.camera.cooler.set_point.is_some(),
             filter: self.wheel.filter(now),
+            polar_error_arcminutes: 60.0
+                * self.mount.polar_error.map_or(0.0, |error| error.total_degrees(self.site)),
+            panel_percent: self.panel_percent,
             faults: self.faults.iter().copied().collect(),
         }
     }

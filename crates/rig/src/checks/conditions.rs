@@ -25,6 +25,7 @@ pub struct Conditions {
     pub cover: Option<Reading<Shutter>>,
     pub roof: Option<Reading<Shutter>>,
     pub weather: Option<Reading<WeatherState>>,
+    pub safety_monitor: Option<Reading<Safety>>,
     /// The link on which the mount has been given its site and had its position checked.
     pub introduced_link: Option<u64>,
     pub position_unknown: bool,
@@ -107,29 +108,6 @@ impl Conditions {
             return Err(not_answering("it is still being connected".into()));
         }
         Ok(sighting)
-    }
-
-    /// Why the weather does not count as safe. A rig with no station has no such cause.
-    pub fn weather_cause(&self, settings: &Settings) -> Option<String> {
-        let silence = settings.limits.weather_silence_seconds;
-        match self.weather.as_ref()? {
-            Err(fault) => Some(format!("the station is not answering: {fault}")),
-            Ok(stamped) if stamped.age(self.now).as_secs_f64() >= silence => {
-                Some(format!("the station has been silent for {silence} s or more"))
-            }
-            Ok(stamped) => match &stamped.value.safety {
-                Safety::Safe | Safety::Warning(_) => None,
-                Safety::Unsafe(cause) => Some(cause.clone()),
-                Safety::Unknown | Safety::NoOpinion => Some("the station has given no verdict".into()),
-            },
-        }
-    }
-
-    /// A fitted station is connecting, or has not judged the weather.
-    pub fn awaits_weather_verdict(&self) -> bool {
-        self.weather.as_ref().is_some_and(|reading| {
-            !reading.as_ref().is_ok_and(|stamped| stamped.value.safety != Safety::Unknown)
-        })
     }
 
     pub fn is_covered(&self) -> bool {

@@ -7,6 +7,7 @@ mod limits;
 mod moves;
 mod pier;
 mod route;
+mod weather;
 mod whereabouts;
 
 pub use conditions::{Conditions, Sighting};

@@ -1,17 +1,19 @@
 //! Which conditions stop which move.
 
-use devices::Homing;
+use devices::{Homing, MountKind};
 use sky::{J2000, Local, Sky};
 use trust::Refusal;
 
 use super::conditions::unless_open;
-use super::{Conditions, Correction, LOOK_AHEAD, Route, Sighting, check_bounds};
+use super::{Conditions, Correction, LOOK_AHEAD, Route, Sighting, check_bounds, tracking_breach};
 use crate::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     Slew(J2000),
     Correct(Correction),
+    /// Follow the sky from where it stands.
+    Track,
     Unpark,
     Home,
     Park,
@@ -40,12 +42,16 @@ pub fn check(movement: Move, conditions: &Conditions, settings: &Settings) -> Re
         Move::Correct(Correction { target, aim, .. }) => {
             check_target(target, &sky, settings).and(check_target(aim, &sky, settings))?;
         }
-        Move::Unpark | Move::Home | Move::Park => {}
+        Move::Track | Move::Unpark | Move::Home | Move::Park => {}
+    }
+    if movement != Move::Park {
+        check_not_aligning(conditions)?;
     }
     let scene = Scene::at_rest(conditions, settings, sky)?;
     match movement {
         Move::Slew(target) => scene.slew(target),
         Move::Correct(correction) => scene.correct(correction),
+        Move::Track => scene.track(),
         Move::Unpark => scene.unpark(),
         Move::Home => scene.home(),
         Move::Park => scene.park(),
@@ -60,6 +66,7 @@ pub fn check_run(
     settings: &Settings,
 ) -> Result<(), Refusal> {
     if slews || first.unparks {
+        check_not_aligning(conditions)?;
         let scene = Scene::at_rest(conditions, settings, Sky::at(settings.site, conditions.now.utc))?;
         scene.ready_to_slew(Preparation { opens_cover: first.opens_cover || !slews, ..first })?;
     }
@@ -92,7 +99,10 @@ pub fn check_roof(open: bool, conditions: &Conditions, settings: &Settings) -> R
 
 /// The part of a slew's checks that depends on the target and the sky alone.
 pub fn check_target(target: J2000, sky: &Sky, settings: &Settings) -> Result<(), Refusal> {
-    let place = sky.local(sky.of_date(target));
+    check_place(sky.local(sky.of_date(target)), sky, settings)
+}
+
+fn check_place(place: Local, sky: &Sky, settings: &Settings) -> Result<(), Refusal> {
     check_bounds(place, settings)
         .map_err(|(boundary, altitude_degrees)| Refusal::OutOfBounds { altitude_degrees, boundary })?;
     check_sun(sky, settings, |sun| Some(place.separation_degrees(sun)))
@@ -156,8 +166,7 @@ impl<'a> Scene<'a> {
         )?;
         unless(first.opens_roof, self.roof_clear())?;
         self.weather_safe()?;
-        self.mount.check_clock(self.settings)?;
-        self.not_aligning()
+        self.mount.check_clock(self.settings)
     }
 
     fn slew(&self, target: J2000) -> Result<Clearance, Refusal> {
@@ -179,13 +188,26 @@ impl<'a> Scene<'a> {
         self.slew(correction.aim)
     }
 
+    fn track(&self) -> Result<Clearance, Refusal> {
+        self.ready_to_slew(Preparation { opens_cover: true, ..Preparation::default() })?;
+        if self.mount.state.tracking {
+            return Ok(Clearance::DoneAlready);
+        }
+        let place = self.conditions.offset.unwrap_or_default().applied_to(self.mount.place);
+        for mount in [&self.mount, &Sighting { place, ..self.mount.clone() }] {
+            check_place(mount.place, &self.sky, self.settings)?;
+            let breach = tracking_breach(mount, false, self.conditions.pier, self.settings);
+            refuse_if(breach.map(|breach| Refusal::Unavailable(breach.to_string())))?;
+        }
+        Ok(Clearance::Go)
+    }
+
     fn unpark(&self) -> Result<Clearance, Refusal> {
         if !self.mount.state.parked {
             return Ok(Clearance::DoneAlready);
         }
         self.roof_clear()?;
         self.weather_safe()?;
-        self.not_aligning()?;
         Ok(Clearance::Go)
     }
 
@@ -196,10 +218,11 @@ impl<'a> Scene<'a> {
         refuse_if((self.mount.state.homing == Homing::Unsupported).then_some(Refusal::Unsupported("home")))?;
         self.unparked()?;
         self.roof_clear()?;
-        self.not_aligning()?;
         if !self.conditions.is_covered() {
             let route = Route::home(&self.mount, self.conditions.pier, self.settings);
-            self.clear_of_sun((!self.conditions.position_unknown).then_some(&route))?;
+            // Where an alt-az mount has its home is its own affair.
+            let is_known = !self.conditions.position_unknown && self.settings.mount_kind != MountKind::AltAz;
+            self.clear_of_sun(is_known.then_some(&route))?;
         }
         Ok(Clearance::Go)
     }
@@ -240,13 +263,14 @@ impl<'a> Scene<'a> {
         refuse_if(self.conditions.weather_cause(self.settings).map(Refusal::UnsafeWeather))
     }
 
-    fn not_aligning(&self) -> Result<(), Refusal> {
-        refuse_if(self.conditions.polar_aligning.then_some(Refusal::PolarAligning))
-    }
-
     fn clear_of_sun(&self, route: Option<&Route>) -> Result<(), Refusal> {
         check_sun(&self.sky, self.settings, |sun| route.map(|route| route.nearest_degrees(sun)))
     }
+}
+
+/// Somebody has their hands on the mount.
+fn check_not_aligning(conditions: &Conditions) -> Result<(), Refusal> {
+    refuse_if(conditions.polar_aligning.then_some(Refusal::PolarAligning))
 }
 
 /// `nearest` gives how close the telescope would come to the Sun's place, if that can be known.

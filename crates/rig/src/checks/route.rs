@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use devices::{Axes, MountKind, PierSide};
-use sky::Local;
+use sky::{Horizontal, Local, Site, wrap_signed};
 
 use super::conditions::POLE_DEGREES;
 use super::{PierBelief, Sighting};
@@ -12,22 +12,41 @@ use crate::Settings;
 /// Common mounts slew at 3 to 6° a second.
 const LIKELY_DEGREES_PER_SECOND: f64 = 2.0;
 
+/// An alt-az mount's axes are its azimuth, and its distance from the zenith.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
     from: Axes,
     to: Axes,
-    latitude_degrees: f64,
+    site: Site,
+    is_alt_az: bool,
 }
 
 impl Route {
     pub fn to(place: Local, mount: &Sighting, pier: PierBelief, settings: &Settings) -> Self {
-        let route = Self::home(mount, pier, settings);
-        Self { to: axes_at(place, None, settings), ..route }
+        Self::between(mount, pier, axes_at(place, None, settings), settings)
     }
 
     pub fn home(mount: &Sighting, pier: PierBelief, settings: &Settings) -> Self {
+        Self::between(mount, pier, Axes::HOME, settings)
+    }
+
+    fn between(mount: &Sighting, pier: PierBelief, mut to: Axes, settings: &Settings) -> Self {
         let from = axes_at(mount.place, pier.side(mount), settings);
-        Self { from, to: Axes::HOME, latitude_degrees: settings.site.latitude() }
+        let is_alt_az = settings.mount_kind == MountKind::AltAz;
+        if is_alt_az {
+            to.polar = from.polar + wrap_signed(to.polar - from.polar, 360.0);
+        }
+        Self { from, to, site: settings.site, is_alt_az }
+    }
+
+    /// An alt-az mount may go the long way round, so as not to wind up its cables.
+    fn detour(&self) -> Option<Self> {
+        let polar = self.to.polar - 360f64.copysign(self.to.polar - self.from.polar);
+        self.is_alt_az.then_some(Self { to: Axes { polar, ..self.to }, ..*self })
+    }
+
+    pub fn longest_travel_degrees(&self) -> f64 {
+        self.detour().unwrap_or(*self).travel_degrees()
     }
 
     /// None if the driver does not say where the mount parks.
@@ -53,22 +72,36 @@ impl Route {
     /// The closest approach to `place`. Some mounts run both axes flat out and some time them to
     /// arrive together, so both paths count.
     pub fn nearest_degrees(&self, place: Local) -> f64 {
+        let ways = [*self].into_iter().chain(self.detour());
+        ways.map(|way| way.nearest_on_the_way(place)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn place_of(&self, axes: Axes) -> Local {
+        match self.is_alt_az {
+            true => Horizontal { altitude_degrees: 90.0 - axes.declination, azimuth_degrees: axes.polar }
+                .local(self.site),
+            false => axes.place(self.site.latitude()),
+        }
+    }
+
+    fn nearest_on_the_way(&self, place: Local) -> f64 {
         let steps = self.travel_degrees().ceil().max(1.0);
         let polar = (self.to.polar - self.from.polar).abs() / steps;
         let declination = (self.to.declination - self.from.declination).abs() / steps;
         (0..=steps as u32)
             .map(f64::from)
             .flat_map(|step| [(step, step), (polar * step, declination * step)])
-            .map(|(polar, declination)| {
-                self.from.toward(self.to, polar, declination).place(self.latitude_degrees)
-            })
+            .map(|(polar, declination)| self.place_of(self.from.toward(self.to, polar, declination)))
             .map(|point| point.separation_degrees(place))
             .fold(f64::INFINITY, f64::min)
     }
 }
 
 fn axes_at(place: Local, side: Option<PierSide>, settings: &Settings) -> Axes {
-    let side = (settings.mount_kind == MountKind::German)
-        .then(|| side.unwrap_or(PierSide::normal_for(place.hour_angle_hours())));
+    if settings.mount_kind == MountKind::AltAz {
+        let place = place.horizontal(settings.site);
+        return Axes { polar: place.azimuth_degrees, declination: 90.0 - place.altitude_degrees };
+    }
+    let side = settings.flips().then(|| side.unwrap_or(PierSide::normal_for(place.hour_angle_hours())));
     Axes::pointing_at(place, side, settings.site.latitude())
 }

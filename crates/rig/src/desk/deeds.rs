@@ -161,7 +161,11 @@ fn deed_of(action: &Action) -> Option<Deed> {
         Action::Cover { open } => plain(if *open { "open_cover" } else { "close_cover" }, &[Cover]),
         Action::Roof { open } => plain(if *open { "open_roof" } else { "close_roof" }, &[Roof]),
         Action::TakeFrame { .. } => plain("take_frame", &[Camera]),
-        Action::Dither(_) | Action::MoveFocuser { .. } => return None,
+        Action::Dither(_)
+        | Action::MoveFocuser { .. }
+        | Action::Track
+        | Action::Adjust(_)
+        | Action::Align(_) => return None,
     })
 }
 

@@ -9,7 +9,7 @@ use trust::Refusal;
 use super::confirmations::Confirmations;
 use super::{Agent, AgentFile, AgentId, AgentMemory};
 use crate::journal::Recorder;
-use crate::operations::Operation;
+use crate::operations::{Action, Operation};
 
 /// Revoked agents are kept a while, so that a late answer to one's request can be told what happened.
 const DEPARTED_KEPT: usize = 16;
@@ -111,6 +111,10 @@ impl Ledger {
 
     pub fn running(&self) -> impl Iterator<Item = &Arc<Operation>> {
         self.operations.iter().filter(|operation| operation.is_running())
+    }
+
+    pub fn is_running(&self, action: &Action) -> bool {
+        self.running().any(|operation| operation.action == *action)
     }
 
     pub fn last_ended(&self) -> Option<&Arc<Operation>> {

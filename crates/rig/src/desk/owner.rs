@@ -2,17 +2,21 @@
 
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 use trust::{Arguments, Equipment, PlainText, Refusal, Tier, Tool};
 
 use super::calls::wait_for_receipt;
 use super::{Reply, Status};
-use crate::guardian::Errand;
+use crate::guardian::{Errand, Part};
 use crate::journal::{Actor, Receipt};
 use crate::operations::{Action, RunCommand};
 use crate::sequencer::Pause;
 use crate::{Change, Kind, Rig};
+
+/// In real time, as it is a caller who waits.
+const ENDING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// An Operate or Motion tool, or something that only the owner can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +41,14 @@ enum OwnersOwn {
     CloseRoof,
     TakeFrame,
     MoveFocuser,
+    StartTracking,
+    StopTracking,
+    CoolCamera,
+    WarmCamera,
+    SetFlatPanel,
+    SetSwitch,
+    StartPolarAlignment,
+    StopPolarAlignment,
     Restart,
 }
 
@@ -80,6 +92,24 @@ impl Rig {
             Tap::Own(OwnersOwn::CloseRoof) => (Ok(Action::Roof { open: false }), "close the roof"),
             Tap::Own(OwnersOwn::TakeFrame) => (self.resolve_frame(&arguments), "take a frame"),
             Tap::Own(OwnersOwn::MoveFocuser) => (self.resolve_focuser_move(&arguments), "move the focuser"),
+            Tap::Own(OwnersOwn::StartTracking) => (Ok(Action::Track), "start tracking"),
+            Tap::Own(OwnersOwn::StopTracking) => return self.stop_tracking(reason.as_ref()),
+            Tap::Own(OwnersOwn::CoolCamera) => (self.resolve_cooling(&arguments), "cool the camera"),
+            Tap::Own(OwnersOwn::WarmCamera) => (self.cooler(None), "warm the camera"),
+            Tap::Own(OwnersOwn::SetFlatPanel) => (self.resolve_panel(&arguments), "set the flat panel"),
+            Tap::Own(OwnersOwn::SetSwitch) => (self.resolve_outlet(&arguments), "set the switch"),
+            Tap::Own(OwnersOwn::StartPolarAlignment) => {
+                (self.resolve_alignment(&arguments), "measure the polar alignment")
+            }
+            Tap::Own(OwnersOwn::StopPolarAlignment) => {
+                return match self.finish_alignment() {
+                    Some(alignment) => {
+                        self.record_for_owner("The owner ended polar alignment.", reason.as_ref(), None);
+                        Reply::new(Status::Done, alignment.wait(ENDING_PATIENCE).await.message)
+                    }
+                    None => Reply::new(Status::Done, "No polar alignment is in progress."),
+                };
+            }
             Tap::Tool(tool) => (self.resolve(tool, &arguments), tool.declaration().verb),
         };
         match action {
@@ -96,7 +126,12 @@ impl Rig {
         self.keeper.halt(because);
         let mut ledger = self.ledger.lock();
         (ledger.halted, ledger.halts) = (true, ledger.halts + 1);
-        ledger.running().for_each(|operation| operation.halt(because));
+        for operation in ledger.running() {
+            operation.halt(because);
+            if operation.action.is_stopped_by_halt() {
+                operation.emergency.halt(because);
+            }
+        }
         // An agent may have been admitted between the first halt and the latch.
         if ledger.running().any(|operation| operation.action.movement().is_some()) {
             self.keeper.halt(because);
@@ -105,12 +140,15 @@ impl Rig {
         self.interrupt_run(&ledger, Pause::asked(because));
         self.call_off_for_owner(&ledger);
         self.call_off(&ledger, |_| true, because);
-        let is_parking = ledger.running().any(|operation| operation.action == Action::Park);
         let mut guardian = self.guardian.state.lock();
-        let sequel = match guardian.protection.halt(because, is_parking) {
-            true => "Guardian will not park, and agents must ask before any motion, until you release Halt.",
-            false => "Agents must ask before any motion until you release Halt.",
+        let sequel = match guardian.protection.hold_back(|part| ledger.is_running(&part.action(false))) {
+            [] => "Agents must ask before any motion until you release Halt.",
+            [Part::Roof] => {
+                "Guardian will not close the roof, and agents must ask before any motion, until you release Halt."
+            }
+            _ => "Guardian will not park, and agents must ask before any motion, until you release Halt.",
         };
+        guardian.protection.halt(because, false);
         guardian.manual_at = Some(self.clock.now().elapsed);
         drop(guardian);
         self.stop_guiding_soon("the halt");
@@ -167,6 +205,26 @@ impl Rig {
         }
     }
 
+    /// Unlike Halt it latches nothing, and so it leaves a run and a move alone.
+    fn stop_tracking(self: &Arc<Self>, reason: Option<&PlainText>) -> Reply {
+        let conditions = self.keeper.conditions();
+        let is_free =
+            self.check_beside_run(&self.ledger.lock(), &Actor::Owner, &Action::Track).and_then(|()| {
+                let is_slewing = conditions.mount(&self.settings)?.state.slewing;
+                let holder =
+                    conditions.busy.clone().or_else(|| is_slewing.then(|| "the mount is moving".into()));
+                holder.map_or(Ok(()), |holder| Err(Refusal::Busy(format!("{holder}, which Halt would stop"))))
+            });
+        if let Err(refusal) = is_free {
+            return self.refuse_owner(None, "stop tracking", &refusal, reason);
+        }
+        self.note_manual_control();
+        self.keeper.stop_tracking("the owner stopped tracking");
+        self.stop_guiding_soon("the stop of tracking");
+        self.record_for_owner("The owner stopped tracking.", reason, None);
+        Reply::new(Status::Started, "Tracking is being stopped.")
+    }
+
     fn restart_for_owner(self: &Arc<Self>, arguments: &Arguments) -> Reply {
         let restartable = |text: &str| text.parse().ok().filter(|device| self.restarts.contains_key(device));
         let device: Equipment =
@@ -194,14 +252,16 @@ impl Rig {
         let halts = self.ledger.lock().halts;
         // Guardian's look at the sky must not make the camera busy.
         let is_a_look = |errand: &Errand| errand.actor == Actor::Guardian && errand.remedy.is_none();
-        self.call_off(&self.ledger.lock(), is_a_look, "the owner took over");
+        if !action.is_adjustment() {
+            self.call_off(&self.ledger.lock(), is_a_look, "the owner took over");
+        }
         match action {
             Action::Park => {
                 self.note_manual_control();
                 self.make_way_for_park();
                 self.keeper.settled().await;
             }
-            Action::Run(_) if !action.is_leg() => {}
+            Action::Run(_) | Action::Adjust(_) if !action.is_leg() => {}
             _ => self.settled().await,
         }
         let reserved = {
@@ -231,10 +291,12 @@ impl Rig {
     fn make_way_for_park(&self) {
         let because = "the owner is parking the mount";
         let ledger = self.ledger.lock();
-        if !ledger.running().any(|operation| operation.action == Action::Park) {
+        if !ledger.is_running(&Action::Park) {
             self.interrupt_run(&ledger, Pause::asked(because));
         }
-        for slew in ledger.running().filter(|operation| operation.is_centering()) {
+        for slew in
+            ledger.running().filter(|operation| operation.is_centering() || operation.action.is_alignment())
+        {
             slew.halt(because);
             self.keeper.halt(because);
         }

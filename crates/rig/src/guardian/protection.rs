@@ -17,8 +17,8 @@ const MOST_TRIES: usize = 3;
 pub(crate) struct Protection {
     pub(super) spell: Option<Spell>,
     errand: Option<Arc<Errand>>,
-    /// Whoever halted a park may have seen it about to hit something, so it waits for Halt's release.
-    pub(super) is_park_halted: bool,
+    /// Whoever halted a park or a roof may have seen it about to hit something, so it waits for Halt's release.
+    pub(super) halted: Vec<Part>,
     /// What Guardian shut, and so may open again.
     pub closed: Vec<Part>,
 }
@@ -46,19 +46,29 @@ impl Protection {
         self.errand.as_ref().is_some_and(|errand| !errand.is_over())
     }
 
-    /// True if a park now waits for Halt's release: one that was moving, or had failed and was to be retried.
-    pub fn halt(&mut self, because: &str, is_parking: bool) -> bool {
-        self.is_park_halted |= (is_parking && self.is_under_way()) || self.failures_of(Part::Mount) > 0;
+    pub fn halt(&mut self, because: &str, is_parking: bool) {
+        self.hold_back(|part| is_parking && part == Part::Mount);
         self.errand.iter().for_each(|errand| errand.leash.halt(because));
-        self.is_park_halted
+    }
+
+    /// Gives the parts that now wait for Halt's release: those that it was moving, or had failed to move
+    /// and was to try again.
+    pub fn hold_back(&mut self, is_moving: impl Fn(Part) -> bool) -> &[Part] {
+        for part in [Part::Mount, Part::Roof] {
+            let was_at_work = (is_moving(part) && self.is_under_way()) || self.failures_of(part) > 0;
+            if was_at_work && !self.halted.contains(&part) {
+                self.halted.push(part);
+            }
+        }
+        &self.halted
     }
 
     pub fn release_halt(&mut self) {
-        self.is_park_halted = false;
+        self.halted.clear();
     }
 
     pub(super) fn may_try(&self, part: Part) -> bool {
-        !(self.has_given_up(part) || (part == Part::Mount && self.is_park_halted))
+        !(self.has_given_up(part) || self.halted.contains(&part))
     }
 
     fn has_given_up(&self, part: Part) -> bool {

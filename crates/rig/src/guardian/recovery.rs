@@ -138,7 +138,7 @@ impl Rig {
             (can_restart && asks(Playbook::RestartPhd2), "restarting PHD2"),
         ];
         let waits: Vec<_> = waits.into_iter().filter_map(|(asks, what)| asks.then_some(what)).collect();
-        let protection = match (policy.protection, self.instruments.weather.is_some()) {
+        let protection = match (policy.protection, self.keeper.conditions().has_weather_sensor()) {
             (false, _) => "Guardian's protection is off, so nothing parks for weather or sunrise.",
             (true, false) => "Guardian watches the run, but with no weather station it cannot know of rain.",
             (true, true) => "Guardian watches the run.",

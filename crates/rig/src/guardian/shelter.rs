@@ -178,10 +178,10 @@ impl Rig {
 
     fn check_may_try(&self, part: Part, action: &Action) -> Result<(), Setback> {
         let protection = &self.guardian.state.lock().protection;
-        let cause = if part == Part::Mount && protection.is_park_halted {
-            "the owner halted its park, and Halt is still on"
-        } else {
-            "that has failed three times"
+        let cause = match (protection.halted.contains(&part), part) {
+            (true, Part::Mount) => "the owner halted its park, and Halt is still on",
+            (true, _) => "the owner halted it, and Halt is still on",
+            (false, _) => "that has failed three times",
         };
         let refusal =
             || Setback::Refused { wish: action.wish(), refusal: Refusal::Unavailable(cause.into()) };

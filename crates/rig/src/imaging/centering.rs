@@ -64,19 +64,32 @@ impl Rig {
     }
 
     /// Keeps the longer exposure for later frames if it turns out to be needed.
-    async fn locate(&self, operation: &Operation, near: J2000, seconds: &mut f64) -> Result<Solved, String> {
+    pub(crate) async fn locate(
+        &self,
+        operation: &Operation,
+        near: J2000,
+        seconds: &mut f64,
+    ) -> Result<Solved, String> {
+        if let Ok(solved) = self.look(operation, near, *seconds).await? {
+            return Ok(solved);
+        }
+        *seconds = self.settings.centering.exposure_seconds * LONGER_EXPOSURE;
+        self.look(operation, near, *seconds).await?
+    }
+
+    /// The outer error is the camera's, and the inner one the solver's.
+    pub(crate) async fn look(
+        &self,
+        operation: &Operation,
+        near: J2000,
+        seconds: f64,
+    ) -> Result<Result<Solved, String>, String> {
         let hints = Hints {
             position: Some(near),
             radius_degrees: Some(SEARCH_RADIUS_DEGREES),
             scale: self.expected_scale(),
         };
-        let look = async |seconds| {
-            self.take_frame(operation, seconds, Some(hints)).await.map(|frame| frame.solution)
-        };
-        if let Some(Ok(solved)) = look(*seconds).await? {
-            return Ok(solved);
-        }
-        *seconds = self.settings.centering.exposure_seconds * LONGER_EXPOSURE;
-        look(*seconds).await?.unwrap_or_else(|| Err("it was not solved".into()))
+        let frame = self.take_frame(operation, seconds, Some(hints)).await?;
+        Ok(frame.solution.unwrap_or_else(|| Err("it was not solved".into())))
     }
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod autofocus;
 mod centering;
+mod cooling;
 mod darkroom;
 mod focuser;
 mod frames;
@@ -13,9 +14,12 @@ use std::sync::Arc;
 use devices::{Camera, Focuser};
 use parking_lot::Mutex;
 
+use crate::alignment::Alignment;
+
 pub use archive::{Archive, Negative};
 pub(crate) use autofocus::AutofocusRun;
 pub use autofocus::FocusSample;
+pub(crate) use cooling::COOLED_WITHIN_C;
 pub use darkroom::{Darkroom, Developed, PixelDarkroom, Solved};
 pub(crate) use frames::{FrameNote, LONGER_EXPOSURE, LastFrame};
 
@@ -25,6 +29,8 @@ pub(crate) struct Imaging {
     pub darkroom: Arc<dyn Darkroom>,
     pub last_frame: Mutex<Option<Arc<LastFrame>>>,
     pub autofocus: Mutex<Option<AutofocusRun>>,
+    pub alignment: Mutex<Option<Alignment>>,
+    pub set_point_celsius: Mutex<Option<f64>>,
 }
 
 impl Imaging {
@@ -39,6 +45,8 @@ impl Imaging {
             darkroom: darkroom.unwrap_or_else(|| Arc::new(PixelDarkroom::default())),
             last_frame: Mutex::default(),
             autofocus: Mutex::default(),
+            alignment: Mutex::default(),
+            set_point_celsius: Mutex::default(),
         }
     }
 }

@@ -7,12 +7,14 @@ use trust::Refusal;
 use super::{Interruption, Job, Keeper};
 use crate::checks::{self, Clearance, Move, Offset};
 use crate::journal::Actor;
+use crate::operations::Action;
 
 pub(super) struct Holder {
     pub lease: u64,
     pub actor: Actor,
     pub movement: Move,
     pub noun: String,
+    pub is_aligning: bool,
     pub halted_because: Option<String>,
 }
 
@@ -28,7 +30,7 @@ impl Keeper {
         &self,
         movement: Move,
         actor: &Actor,
-        noun: String,
+        action: &Action,
     ) -> Result<(Clearance, Option<Lease>), Refusal> {
         let mut result = Ok((Clearance::DoneAlready, None));
         self.0.state.send_modify(|state| {
@@ -41,7 +43,8 @@ impl Keeper {
                             lease,
                             actor: actor.clone(),
                             movement,
-                            noun,
+                            noun: action.noun(),
+                            is_aligning: action.is_alignment(),
                             halted_because: None,
                         });
                         Lease { keeper: self.clone(), id: lease }

@@ -159,7 +159,7 @@ impl Keeper {
         self.halt_if(because, |state| state.holder.as_ref().is_some_and(|holder| holder.actor == *actor));
     }
 
-    /// Stops the tracking that a run began. A move, and a stop at a limit, are left alone.
+    /// A move, and a stop at a limit, are left alone.
     pub fn stop_tracking(&self, because: &str) {
         let is_tracking = !self.sighting().is_ok_and(|mount| !mount.state.tracking || mount.state.slewing);
         self.halt_if(because, |state| is_tracking && state.holder.is_none() && !state.stopping_at_limit);
@@ -265,25 +265,24 @@ impl Keeper {
     /// The holder of `own_lease` does not count as being in its own way.
     fn conditions_for(&self, state: &State, own_lease: Option<u64>) -> Conditions {
         let instruments = &self.0.instruments;
-        let busy = match &state.holder {
+        let other_holder = state.holder.as_ref().filter(|holder| Some(holder.lease) != own_lease);
+        let busy = match other_holder {
             _ if state.closed => Some("the rig is shutting down".into()),
             _ if state.is_stopping() || state.stop_owed => Some("the mount is being stopped".into()),
-            Some(holder) if Some(holder.lease) != own_lease => {
-                Some(format!("the mount is busy with {}", holder.noun))
-            }
-            _ => None,
+            holder => holder.map(|holder| format!("the mount is busy with {}", holder.noun)),
         };
         Conditions {
             mount: read(&instruments.mount),
             cover: read(&instruments.cover),
             roof: read(&instruments.roof),
             weather: read(&instruments.weather),
+            safety_monitor: read(&instruments.safety_monitor),
             now: self.0.clock.now(),
             introduced_link: state.introduced_link,
             position_unknown: state.memory.position_unknown,
             pier: state.memory.pier,
             offset: state.memory.offset,
-            polar_aligning: false,
+            polar_aligning: other_holder.is_some_and(|holder| holder.is_aligning),
             busy,
         }
     }

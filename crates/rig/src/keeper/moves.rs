@@ -41,6 +41,7 @@ impl Task {
         let result = match movement {
             Move::Slew(target) => self.slew(target, &mount).await,
             Move::Correct(correction) => self.correct(correction, &mount).await,
+            Move::Track => self.track().await,
             Move::Unpark => self.unpark().await,
             Move::Home => self.home(&mount).await,
             Move::Park => self.park(&mount).await,
@@ -56,7 +57,7 @@ impl Task {
         let sky = Sky::at(settings.site, now.utc);
         let aim = sky.of_date(target);
         let (place, pier) = (sky.local(aim), self.keeper.memory().pier);
-        let limit = time_allowed(Route::to(place, from, pier, settings).travel_degrees());
+        let limit = time_allowed(Route::to(place, from, pier, settings).longest_travel_degrees());
         self.set_off(Whereabouts::Slewing { to: place, since: now.utc });
         self.send(MountCommand::Goto(aim)).await?;
 
@@ -68,6 +69,9 @@ impl Task {
         let side = |mount: &Sighting| pier.after_slew(place.hour_angle_hours(), mount);
         let arrived = self.wait_for_rest(limit, doubt, side).await?;
 
+        if !settings.flips() {
+            return Ok(());
+        }
         let after = side(&arrived);
         self.keeper.remember(|memory| memory.pier = after);
         if after.unreliable && !pier.unreliable {
@@ -83,6 +87,15 @@ impl Task {
         self.keeper.remember(|memory| {
             memory.offset = Some(Offset::between(correction.seen, correction.reported, &sky))
         });
+        Ok(())
+    }
+
+    async fn track(&self) -> Result<(), String> {
+        self.send(MountCommand::StartTracking).await?;
+        let tracks =
+            self.watch(IDLE_GRACE, |mount, _| mount.state.tracking.then(|| Ok(Whereabouts::of(mount))));
+        let whereabouts = tracks.await?;
+        self.keeper.remember(|memory| memory.whereabouts = Some(whereabouts));
         Ok(())
     }
 
@@ -109,7 +122,8 @@ impl Task {
 
     pub async fn park(&self, from: &Sighting) -> Result<(), String> {
         let route = Route::park(from, self.keeper.memory().pier, &self.keeper.0.settings);
-        let limit = time_allowed(route.map_or(LONGEST_TRAVEL_DEGREES, |route| route.travel_degrees()));
+        let limit =
+            time_allowed(route.map_or(LONGEST_TRAVEL_DEGREES, |route| route.longest_travel_degrees()));
         self.set_off(Whereabouts::Moving);
         self.send(MountCommand::Park).await?;
         let parked =

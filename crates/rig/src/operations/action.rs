@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use plans::Sequence;
 
-use super::Destination;
+use super::{Adjustment, Destination};
+use crate::alignment::Points;
 use crate::checks::{Correction, Move};
 use crate::sequencer::shown;
 
@@ -27,6 +28,9 @@ pub(crate) enum Action {
     Dither(Correction),
     TakeFrame { seconds: f64 },
     MoveFocuser { position: i32 },
+    Track,
+    Adjust(Adjustment),
+    Align(Points),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +64,8 @@ impl Action {
             Self::Park => Some(Move::Park),
             Self::Unpark => Some(Move::Unpark),
             Self::Dither(correction) => Some(Move::Correct(*correction)),
+            Self::Track => Some(Move::Track),
+            Self::Align(points) => Some(Move::Slew(points.first)),
             _ => None,
         }
     }
@@ -69,17 +75,31 @@ impl Action {
         matches!(self, Self::Run(RunCommand::Start { .. } | RunCommand::Resume { .. }))
     }
 
+    pub fn is_alignment(&self) -> bool {
+        matches!(self, Self::Align(_))
+    }
+
+    /// It moves nothing, and is in nothing's way.
+    pub fn is_adjustment(&self) -> bool {
+        matches!(self, Self::Adjust(_))
+    }
+
+    /// A cover that is closing is left to finish, as that is the safer place.
+    pub fn is_stopped_by_halt(&self) -> bool {
+        matches!(self, Self::Roof { .. } | Self::Cover { open: true })
+    }
+
     pub fn is_motion(&self) -> bool {
         self.movement().is_some() || self.is_leg()
     }
 
     /// Done by the owner, it shows that they are at the rig. Handing a run over to it does not.
     pub fn is_manual_control(&self) -> bool {
-        !self.is_leg()
+        !self.is_leg() && !self.is_adjustment()
     }
 
     pub fn holds_gear(&self) -> bool {
-        self.is_leg() || !matches!(self, Self::Run(_))
+        self.is_leg() || !matches!(self, Self::Run(_) | Self::Adjust(_))
     }
 
     /// It is allowed even when no receipt can be written.
@@ -93,14 +113,17 @@ impl Action {
     }
 
     pub fn ends_guiding(&self) -> bool {
-        matches!(self, Self::Slew { .. } | Self::Home | Self::Park)
+        matches!(self, Self::Slew { .. } | Self::Home | Self::Park | Self::Align(_))
     }
 
     pub fn uses_camera(&self) -> bool {
         self.is_leg()
             || matches!(
                 self,
-                Self::Slew { centering: Centering::Wanted, .. } | Self::Autofocus | Self::TakeFrame { .. }
+                Self::Slew { centering: Centering::Wanted, .. }
+                    | Self::Autofocus
+                    | Self::TakeFrame { .. }
+                    | Self::Align(_)
             )
     }
 
@@ -115,11 +138,15 @@ impl Action {
     /// Whether `running` would be spoilt by this, or spoil it. The keeper rules on two moves of the mount,
     /// a run on what goes beside it, and only a moving roof stands in the way of a park.
     pub fn clashes_with(&self, running: &Self) -> bool {
-        let is_imaging = |action: &Self| matches!(action, Self::Autofocus | Self::TakeFrame { .. });
+        let is_imaging =
+            |action: &Self| matches!(action, Self::Autofocus | Self::TakeFrame { .. } | Self::Align(_));
         match (self, running) {
             // A roof that has been told to close still reads as open for a moment.
             (_, Self::Roof { .. }) if self.movement().is_some() => true,
-            (Self::Run(_), _)
+            (_, Self::Align(_)) if self.movement().is_some() => false,
+            (Self::Adjust(_), _)
+            | (_, Self::Adjust(_))
+            | (Self::Run(_), _)
             | (_, Self::Run(_))
             | (Self::Roof { open: false }, Self::Autofocus | Self::TakeFrame { .. }) => false,
             (Self::Park | Self::Unpark, _) | (_, Self::Unpark) => false,
@@ -143,6 +170,8 @@ impl Action {
     pub fn patience(&self) -> Duration {
         match self {
             Self::Unpark
+            | Self::Track
+            | Self::Adjust(Adjustment::Panel(_) | Adjustment::Outlet { .. })
             | Self::SetFilter { .. }
             | Self::Run(RunCommand::Stop | RunCommand::QueueAutofocus) => Duration::from_secs(5),
             // It is at once, or else after a frame that may take minutes.
@@ -172,6 +201,9 @@ impl Action {
             Self::Cover { open } => format!("{} the cover", if *open { "open" } else { "close" }),
             Self::TakeFrame { seconds } => format!("take a {seconds} s frame"),
             Self::MoveFocuser { position } => format!("move the focuser to {position}"),
+            Self::Track => "start tracking".into(),
+            Self::Adjust(adjustment) => adjustment.wish(),
+            Self::Align(_) => "measure the polar alignment".into(),
         }
     }
 
@@ -190,6 +222,9 @@ impl Action {
             Self::Cover { .. } => "the cover's move".into(),
             Self::TakeFrame { .. } => "the owner's frame".into(),
             Self::MoveFocuser { .. } => "the focuser's move".into(),
+            Self::Track => "the start of tracking".into(),
+            Self::Adjust(adjustment) => adjustment.noun(),
+            Self::Align(_) => "polar alignment".into(),
         }
     }
 
@@ -198,6 +233,7 @@ impl Action {
             Self::Slew { .. } => "centering",
             Self::Autofocus => "autofocus",
             Self::Run(_) => "flat trial",
+            Self::Align(_) => "polar alignment",
             _ => "snapshot",
         }
     }
@@ -230,6 +266,9 @@ impl Action {
             Self::Dither(_) => "The mount has dithered.".into(),
             Self::TakeFrame { .. } => "The frame is taken.".into(),
             Self::MoveFocuser { position } => format!("The focuser is at {position}."),
+            Self::Track => "The mount is tracking.".into(),
+            Self::Adjust(adjustment) => adjustment.finished(),
+            Self::Align(_) => "Polar alignment is finished.".into(),
         }
     }
 }

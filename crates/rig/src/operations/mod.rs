@@ -2,6 +2,7 @@
 //! still listening.
 
 mod action;
+mod adjustment;
 mod guiding;
 mod leash;
 mod procedures;
@@ -18,6 +19,7 @@ use trust::{Refusal, capitalized};
 use utoipa::ToSchema;
 
 pub(crate) use action::{Action, Centering, RunCommand};
+pub(crate) use adjustment::Adjustment;
 pub(crate) use leash::Leash;
 pub(crate) use resolve::Destination;
 pub(crate) use steps::Setback;
@@ -27,7 +29,7 @@ use crate::desk::Ledger;
 use crate::gear::read;
 use crate::journal::Actor;
 use crate::keeper::{Interruption, Lease};
-use crate::{Change, Kind, Rig};
+use crate::{Change, Kind, Rig, RunState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -50,6 +52,8 @@ pub(crate) struct Operation {
     pub action: Action,
     progress: watch::Sender<Progress>,
     pub leash: Leash,
+    /// Pulled by the owner's Halt alone, for a roof, which a mere pause must not leave half open.
+    pub emergency: Leash,
     /// A slew has arrived and is centering, so the wheel and the focuser have to keep still.
     centering: AtomicBool,
     launched: AtomicBool,
@@ -167,7 +171,7 @@ impl Rig {
         action: &Action,
     ) -> Result<Option<Ticket>, Refusal> {
         let (clearance, lease) = match (self.check_gear(ledger, actor, action)?, action.movement()) {
-            (_, Some(movement)) => self.keeper.reserve(movement, actor, action.noun())?,
+            (_, Some(movement)) => self.keeper.reserve(movement, actor, action)?,
             (clearance, None) => (clearance, None),
         };
         if clearance == Clearance::DoneAlready {
@@ -178,6 +182,7 @@ impl Rig {
             action: action.clone(),
             progress: watch::Sender::new(Progress { state: Stage::Running, message: action.under_way() }),
             leash: Leash::default(),
+            emergency: Leash::default(),
             centering: AtomicBool::default(),
             launched: AtomicBool::default(),
             interruption: OnceLock::new(),
@@ -202,7 +207,10 @@ impl Rig {
         {
             self.check_no_hold()?;
         }
-        if *actor != Actor::Run && !is_protection {
+        // Dew does not wait for a run, and nor does cutting the power.
+        let goes_beside_a_run =
+            matches!(action, Action::Adjust(Adjustment::Outlet { .. } | Adjustment::Panel(_)));
+        if *actor != Actor::Run && !is_protection && !goes_beside_a_run {
             self.check_beside_run(ledger, actor, action)?;
         }
         if let Action::Run(command) = action {
@@ -218,7 +226,7 @@ impl Rig {
             self.focuser_state()?;
         }
         match self.camera_state() {
-            Err(silence) if action.uses_camera() && action.movement().is_some() => {
+            Err(silence) if action.uses_camera() && matches!(action, Action::Slew { .. }) => {
                 return Err(Refusal::Unavailable(format!(
                     "{silence}, so it can only slew with skip_centering"
                 )));
@@ -228,6 +236,12 @@ impl Rig {
         }
         let done_already = match *action {
             Action::SetFilter { slot, .. } => self.wheel_state()?.slot == Some(slot),
+            // Its slews would leave the run pointing somewhere else.
+            Action::Align(_) if self.sequencer.state() == RunState::Paused => {
+                return Err(Refusal::SequenceRunning(
+                    "a paused run keeps the telescope until it is stopped".into(),
+                ));
+            }
             Action::Autofocus => checks::check_view(&self.keeper.conditions()).map(|()| false)?,
             Action::Cover { open } => {
                 let cover = read(&self.instruments.cover).ok_or(Refusal::NotFitted("cover"))?;
@@ -264,6 +278,7 @@ impl Rig {
         }
         match &operation.action {
             Action::Autofocus => self.open_autofocus_run(operation.clone()),
+            Action::Align(_) => self.open_alignment(operation.clone()),
             Action::Run(command) => self.open_leg(&operation, command),
             // Guardian must not open up again what a person, or an agent of theirs, has put away.
             Action::Park | Action::Home | Action::Cover { open: false } | Action::Roof { open: false }

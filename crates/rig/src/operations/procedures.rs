@@ -24,19 +24,27 @@ impl Rig {
         let action = &operation.action;
         let finished = |()| action.finished();
         match *action {
-            Action::Slew { .. } | Action::Home | Action::Park | Action::Unpark | Action::Dither(_) => {
-                self.move_mount(ticket).await
+            Action::Slew { .. }
+            | Action::Home
+            | Action::Park
+            | Action::Unpark
+            | Action::Dither(_)
+            | Action::Track
+            | Action::Align(_) => self.move_mount(ticket).await,
+            Action::Adjust(ref adjustment) => {
+                self.end_adjustments_like(adjustment, Some(operation));
+                operation.unless_halted(self.adjust(adjustment)).await.map(finished)
             }
-            // None of these can be stopped half way, so a halt leaves them to finish.
+            // A wheel cannot be stopped half way, so a halt leaves it to finish.
             Action::SetFilter { slot, .. } => {
                 self.turn_wheel(slot).await.map(finished).map_err(Interruption::Failed)
             }
-            Action::Cover { open } => self.move_cover(open).await.map(finished).map_err(Interruption::Failed),
-            Action::Roof { open } => self
-                .move_shutter(self.roof.as_deref(), open, ROOF_LIMIT)
-                .await
-                .map(finished)
-                .map_err(Interruption::Failed),
+            Action::Cover { open } | Action::Roof { open } => {
+                let limit = if matches!(action, Action::Roof { .. }) { ROOF_LIMIT } else { ACCESSORY_LIMIT };
+                let moved =
+                    operation.emergency.until_halted(self.move_shutter(self.shutter_of(action), open, limit));
+                moved.await.map_err(Interruption::Halted)?.map(finished).map_err(Interruption::Failed)
+            }
             Action::Run(ref command) => self.command_run(operation, command).await,
             Action::Autofocus => operation.unless_halted(self.autofocus(operation)).await,
             Action::MoveFocuser { position } => {
@@ -71,6 +79,9 @@ impl Rig {
             self.cover_against_the_sun().await;
         }
         lease.perform(movement).await?;
+        if let Action::Align(points) = &operation.action {
+            return self.align(operation, lease, points).await;
+        }
         let Action::Slew { to, centering: Centering::Wanted } = &operation.action else {
             return Ok(operation.action.finished());
         };
@@ -115,8 +126,17 @@ impl Rig {
             self.camera_state().ok().filter(|state| state.exposing)?;
             self.command_and_confirm(camera, camera.abort(), |state| !state.exposing, STOP_LIMIT).await.err()
         };
-        let (focuser, camera) = tokio::join!(focuser, camera);
-        for cause in focuser.into_iter().chain(camera) {
+        let shutter = async {
+            let device = self.shutter_of(action).filter(|_| action.is_stopped_by_halt())?;
+            // One that has only just been told to move may not show it yet. One that is out of reach is
+            // left to finish, as it may be closing against rain.
+            device.read().ok()?;
+            self.command_and_confirm(device, device.halt(), |state| *state != Shutter::Moving, STOP_LIMIT)
+                .await
+                .err()
+        };
+        let (focuser, camera, shutter) = tokio::join!(focuser, camera, shutter);
+        for cause in [focuser, camera, shutter].into_iter().flatten() {
             self.recorder.write(self.recorder.entry(Kind::Alert, format!("A device did not stop: {cause}.")));
         }
         if action.is_motion() {
@@ -130,7 +150,7 @@ impl Rig {
 
     /// A mount left out all day fares worse than one that sweeps past the Sun, so the park goes on.
     async fn cover_against_the_sun(&self) {
-        let (kind, text) = match self.move_cover(false).await {
+        let (kind, text) = match self.move_shutter(self.cover.as_deref(), false, ACCESSORY_LIMIT).await {
             Ok(()) => (
                 Kind::Rig,
                 "The rig closed the cover, as the way to the park position may pass the Sun.".into(),
@@ -154,8 +174,12 @@ impl Rig {
         .await
     }
 
-    async fn move_cover(&self, open: bool) -> Result<(), String> {
-        self.move_shutter(self.cover.as_deref(), open, ACCESSORY_LIMIT).await
+    fn shutter_of(&self, action: &Action) -> Option<&dyn Cover> {
+        match action {
+            Action::Cover { .. } => self.cover.as_deref(),
+            Action::Roof { .. } => self.roof.as_deref(),
+            _ => None,
+        }
     }
 
     async fn move_shutter(

@@ -1,5 +1,7 @@
 //! From a call's arguments to an action.
 
+use std::ops::RangeInclusive;
+
 use sky::{J2000, Target};
 use trust::{Arguments, Refusal, Tool};
 
@@ -10,7 +12,7 @@ use crate::{Rig, RunState, SavedSequence};
 
 /// A name and coordinates given together are one target if they are this close.
 const AGREEMENT_DEGREES: f64 = 1.0;
-const EXPOSURE_SECONDS: std::ops::RangeInclusive<f64> = 0.001..=600.0;
+const EXPOSURE_SECONDS: RangeInclusive<f64> = 0.001..=600.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Destination {
@@ -115,9 +117,7 @@ impl Rig {
     }
 
     pub(crate) fn resolve_frame(&self, arguments: &Arguments) -> Result<Action, Refusal> {
-        let expected = format!("from {} to {}", EXPOSURE_SECONDS.start(), EXPOSURE_SECONDS.end());
-        let within = |text: &str| text.parse().ok().filter(|seconds| EXPOSURE_SECONDS.contains(seconds));
-        Ok(Action::TakeFrame { seconds: arguments.required("seconds", &expected, within)? })
+        Ok(Action::TakeFrame { seconds: number(arguments, "seconds", EXPOSURE_SECONDS)? })
     }
 
     pub(crate) fn resolve_focuser_move(&self, arguments: &Arguments) -> Result<Action, Refusal> {
@@ -136,4 +136,9 @@ impl Rig {
         };
         arguments.required("filter", &expected, find)
     }
+}
+
+pub(super) fn number(arguments: &Arguments, name: &str, range: RangeInclusive<f64>) -> Result<f64, Refusal> {
+    let expected = format!("from {} to {}", range.start(), range.end());
+    arguments.required(name, &expected, |text| text.parse().ok().filter(|number| range.contains(number)))
 }

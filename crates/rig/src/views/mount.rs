@@ -65,7 +65,7 @@ impl MountView {
             altitude_degrees: Some(rounded(horizontal.altitude_degrees, 3)),
             azimuth_degrees: Some(rounded(horizontal.azimuth_degrees, 3) % 360.0),
             hour_angle_hours: Some(rounded(place.hour_angle_hours(), 4)),
-            pier_side: conditions.pier.side(&mount).map(|side| side.name()),
+            pier_side: conditions.pier.side(&mount).filter(|_| settings.flips()).map(|side| side.name()),
             ..view
         }
     }

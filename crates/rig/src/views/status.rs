@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 use super::{MountView, Progress, age_seconds, guiding, rounded};
 use crate::checks::Conditions;
-use crate::gear::read;
+use crate::gear::{read, state_of};
 use crate::journal::Actor;
-use crate::{Incident, Rig, RunState};
+use crate::{Incident, Rig, RunState, Settings};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RigStatus {
@@ -86,6 +86,15 @@ impl Setting {
     }
 }
 
+fn weather_setting(conditions: &Conditions, settings: &Settings) -> Option<Setting> {
+    let age = conditions.weather_age();
+    let verdict = if conditions.weather_cause(settings).is_none() { "safe" } else { "unsafe" };
+    conditions.has_weather_sensor().then(|| Setting {
+        state: (age.is_some() || !conditions.awaits_weather_verdict()).then(|| verdict.into()),
+        age_seconds: age.map(|age| rounded(age.as_secs_f64(), 1)),
+    })
+}
+
 impl Rig {
     pub fn status(&self) -> RigStatus {
         let conditions = self.keeper.conditions();
@@ -102,7 +111,6 @@ impl Rig {
         };
         let sky = Sky::at(self.settings.site, now.utc);
         let shutter = |reading: &Reading<Shutter>| Setting::of(reading, now, |shutter| Some(shutter.name()));
-        let verdict = if conditions.weather_cause(&self.settings).is_none() { "safe" } else { "unsafe" };
         let (wheel, guider) = (read(&self.instruments.wheel), read(&self.instruments.guider));
         RigStatus {
             name: self.settings.name.clone(),
@@ -121,7 +129,7 @@ impl Rig {
             filter: wheel.as_ref().map(|reading| Setting::of(reading, now, |wheel| wheel.filter())),
             cover: conditions.cover.as_ref().map(shutter),
             roof: conditions.roof.as_ref().map(shutter),
-            weather: conditions.weather.as_ref().map(|reading| Setting::of(reading, now, |_| Some(verdict))),
+            weather: weather_setting(&conditions, &self.settings),
             sky: SkyView {
                 twilight: sky.twilight(),
                 sun_altitude_degrees: rounded(sky.horizontal(sky.sun()).altitude_degrees, 2),
@@ -166,7 +174,16 @@ impl Rig {
             }
             Err(_) => {}
         }
-        for silence in [self.camera_state().err(), self.focuser_state().err(), self.wheel_state().err()] {
+        let silences = [
+            self.camera_state().err(),
+            self.focuser_state().err(),
+            self.wheel_state().err(),
+            state_of(&self.instruments.cover, "cover").err(),
+            state_of(&self.instruments.roof, "roof").err(),
+            self.panel_state().err(),
+            self.switch_state().err(),
+        ];
+        for silence in silences {
             if let Some(silence @ Refusal::NotAnswering { .. }) = silence {
                 add(Trouble::NotAnswering, capitalized(&format!("{silence}.")));
             }

@@ -122,9 +122,21 @@ impl Bench {
         Self::boot(settings, sim, clock, Arc::default(), gear).await.unpark().await
     }
 
+    /// Unparked, with a safety monitor beside the station.
+    pub async fn monitored() -> Self {
+        let (settings, clock) = (settings(), Clock::starting_at(NIGHT.parse().unwrap(), 1.0));
+        let sim = Simulator::new(clock.clone(), settings.site, 1);
+        let gear = Gear { safety_monitor: Some(sim.safety_monitor()), ..Gear::default() };
+        Self::boot(settings, sim, clock, Arc::default(), gear).await.unpark().await
+    }
+
     /// Unparked, with a camera and a focuser.
     pub async fn seeing(seed: u64, sight: Sight) -> Self {
-        let (mut settings, clock) = (settings(), Clock::starting_at(NIGHT.parse().unwrap(), 1.0));
+        Self::seeing_with(settings(), seed, sight).await
+    }
+
+    pub async fn seeing_with(mut settings: Settings, seed: u64, sight: Sight) -> Self {
+        let clock = Clock::starting_at(NIGHT.parse().unwrap(), 1.0);
         let sim = Simulator::new(clock.clone(), settings.site, seed);
         let (sensor, darkroom) = match sight {
             Sight::Pixels(sensor) => (sensor, None),
@@ -164,6 +176,7 @@ impl Bench {
     }
 
     async fn boot(settings: Settings, sim: Simulator, clock: Clock, disk: Arc<Disk>, more: Gear) -> Self {
+        sim.set_mount_kind(settings.mount_kind);
         let cable = Arc::new(Cable { disk: disk.clone(), mount: sim.mount(), sent: Mutex::default() });
         let gear = Gear {
             archive: Some(disk.clone()),
@@ -171,6 +184,8 @@ impl Bench {
             filter_wheel: Some(sim.filter_wheel()),
             cover: Some(sim.cover()),
             roof: Some(sim.roof()),
+            flat_panel: Some(sim.flat_panel()),
+            switch: Some(sim.switch()),
             weather: Some(sim.weather()),
             ..more.clone()
         };

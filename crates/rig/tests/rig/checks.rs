@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use devices::{Fault, Homing, MountState, PierSide, Safety, Shutter, Stamped, WeatherState};
+use devices::{Fault, Homing, MountKind, MountState, PierSide, Safety, Shutter, Stamped, WeatherState};
 use jiff::SignedDuration;
 use proptest::prelude::*;
 use rig::Settings;
@@ -52,6 +52,7 @@ impl Scene {
                 value: WeatherState { safety: Safety::Safe, ..WeatherState::default() },
                 at: now,
             })),
+            safety_monitor: None,
             introduced_link: Some(1),
             position_unknown: false,
             pier: PierBelief::default(),
@@ -72,6 +73,14 @@ impl Scene {
 
     fn weather(&mut self) -> &mut Stamped<WeatherState> {
         self.conditions.weather.as_mut().unwrap().as_mut().unwrap()
+    }
+
+    fn monitor(&mut self, value: Safety) -> &mut Stamped<Safety> {
+        self.conditions
+            .safety_monitor
+            .insert(Ok(Stamped { value, at: self.conditions.now }))
+            .as_mut()
+            .unwrap()
     }
 
     fn shutter(&self, value: Shutter) -> Option<devices::Reading<Shutter>> {
@@ -156,6 +165,18 @@ const CONDITIONS: &[Condition] = &[
     ("weather unsafe", |scene| scene.weather().value.safety = Safety::Unsafe("rain".into())),
     ("weather near a limit", |scene| scene.weather().value.safety = Safety::Warning("wind".into())),
     ("weather not judged", |scene| scene.weather().value.safety = Safety::Unknown),
+    ("only a thermometer", |scene| scene.weather().value.safety = Safety::NoOpinion),
+    ("thermometer, monitor safe", |scene| {
+        scene.weather().value.safety = Safety::NoOpinion;
+        scene.monitor(Safety::Safe);
+    }),
+    ("weather unsafe, monitor safe", |scene| {
+        scene.weather().value.safety = Safety::Unsafe("rain".into());
+        scene.monitor(Safety::Safe);
+    }),
+    ("monitor unsafe", |scene| _ = scene.monitor(Safety::Unsafe("it says so".into()))),
+    ("monitor silent for 180 s", |scene| scene.monitor(Safety::Safe).at.elapsed -= SECOND * 180),
+    ("monitor not answering", |scene| scene.conditions.safety_monitor = Some(Err(Fault::new("gone")))),
     ("weather silent for 179.999 s", |scene| scene.weather().at.elapsed -= SECOND * 180 - MILLISECOND),
     ("weather silent for 180 s", |scene| scene.weather().at.elapsed -= SECOND * 180),
     ("no cover, roof or weather fitted", |scene| {
@@ -183,21 +204,43 @@ const CONDITIONS: &[Condition] = &[
 
 #[test]
 fn every_move_and_condition_has_a_reviewed_verdict() {
-    let line = |cells: [&str; 5]| {
-        format!("{:<38}{:<16}{:<16}{:<16}{}", cells[0], cells[1], cells[2], cells[3], cells[4])
+    let line = |cells: [&str; 6]| {
+        format!(
+            "{:<38}{:<16}{:<16}{:<16}{:<16}{}",
+            cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]
+        )
     };
-    let mut table = vec![line(["condition", "slew", "unpark (parked)", "home", "park"])];
+    let mut table = vec![line(["condition", "slew", "unpark (parked)", "home", "park", "track"])];
     for (name, apply) in CONDITIONS {
         let mut scene = Scene::at(NIGHT);
         apply(&mut scene);
         let [slew, home, park] =
             [scene.slew(), Move::Home, Move::Park].map(|movement| scene.verdict(movement));
         if let Some(Ok(mount)) = &mut scene.conditions.mount {
+            mount.value.tracking = false;
+        }
+        let track = scene.verdict(Move::Track);
+        if let Some(Ok(mount)) = &mut scene.conditions.mount {
             mount.value.parked = true;
         }
-        table.push(line([name, &slew, &scene.verdict(Move::Unpark), &home, &park]));
+        table.push(line([name, &slew, &scene.verdict(Move::Unpark), &home, &park, &track]));
     }
     insta::assert_snapshot!("move_by_condition", table.join("\n"));
+}
+
+#[test]
+fn an_alt_az_mount_may_go_either_way_round_past_the_sun() {
+    let verdict = |kind, altitude_degrees| {
+        let mut scene = Scene::at(NOON);
+        scene.settings.mount_kind = kind;
+        scene.point(Horizontal { altitude_degrees, azimuth_degrees: 350.0 }.local(scene.settings.site));
+        scene.aim(altitude_degrees, 10.0);
+        scene.verdict(scene.slew())
+    };
+    // The Sun stands 68° up in the south.
+    assert_eq!(verdict(MountKind::AltAz, 50.0), "near_sun");
+    assert_eq!(verdict(MountKind::AltAz, 35.0), "go");
+    assert_eq!(verdict(MountKind::Fork, 50.0), "go");
 }
 
 #[test]

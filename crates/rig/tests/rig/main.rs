@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod alignment;
 mod approvals;
 mod autofocus;
 mod autopilot;
@@ -7,10 +8,12 @@ mod bench;
 mod centering;
 mod checks;
 mod dial;
+mod equipment;
 mod guardian;
 mod guiding;
 mod halting;
 mod limits;
+mod mount_kinds;
 mod moves;
 mod planning;
 mod position;

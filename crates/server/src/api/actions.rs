@@ -14,7 +14,7 @@ use crate::problem::Problem;
 /// The body holds the tool's arguments. A refusal by the rig's checks is an answer, not an error: it
 /// comes with 200, and `status` is `refused`.
 #[utoipa::path(post, path = "/api/actions/{name}", request_body = Option<Object>,
-    params(("name" = String, Path, description = "An Operate or Motion tool, or halt, release_halt, confirm_position, set_mount_clock, open_cover, close_cover, open_roof, close_roof, take_frame, move_focuser or restart")),
+    params(("name" = String, Path, description = "An Operate or Motion tool, or halt, release_halt, confirm_position, set_mount_clock, open_cover, close_cover, open_roof, close_roof, take_frame, move_focuser, start_tracking, stop_tracking, cool_camera, warm_camera, set_flat_panel, set_switch, start_polar_alignment, stop_polar_alignment or restart")),
     responses((status = OK, body = Reply), (status = "4XX", body = Problem)))]
 pub(super) async fn act(
     State(app): State<Shared>,

@@ -76,7 +76,10 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .merge(planning::routes())
         .merge(setup::routes());
     if app.simulator.is_some() {
-        routes = routes.routes(routes!(simulator::set_fault)).routes(routes!(simulator::truth));
+        routes = routes
+            .routes(routes!(simulator::set_fault))
+            .routes(routes!(simulator::turn_bolts))
+            .routes(routes!(simulator::truth));
     }
     let (router, description) = routes.split_for_parts();
     router.layer(Extension(Arc::new(completed(description))))

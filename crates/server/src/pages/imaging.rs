@@ -108,7 +108,7 @@ fn focus(run: &AutofocusView, travel: Option<[i32; 2]>, has_camera: bool) -> Mar
     panel("focus", "Focus", content)
 }
 
-fn moves(position: i32, [lowest, highest]: [i32; 2]) -> Markup {
+pub(super) fn moves(position: i32, [lowest, highest]: [i32; 2]) -> Markup {
     let nudges = html! {
         .buttons.small {
             @for steps in NUDGES {

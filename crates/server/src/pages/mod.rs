@@ -13,7 +13,9 @@ mod choices;
 mod editor;
 mod editor_templates;
 mod entrance;
+mod equipment;
 mod focus_chart;
+mod gear_panels;
 mod guardian;
 mod guardian_numbers;
 mod guiding;
@@ -47,6 +49,7 @@ const SECTIONS: &[layout::Section] = &[
     run::SECTION,
     library::SECTION,
     imaging::SECTION,
+    equipment::SECTION,
     journal::SECTION,
     settings::SECTION,
 ];
@@ -60,6 +63,8 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/library/altitude", get(altitude_chart::show))
         .route("/library/{id}", get(editor::show))
         .route(imaging::SECTION.path, get(imaging::show))
+        .route(equipment::SECTION.path, get(equipment::show))
+        .route(equipment::alignment::PATH, get(equipment::alignment::show))
         .route(journal::SECTION.path, get(journal::show))
         .route(settings::SECTION.path, get(agents::show))
         .route("/settings/agents/{id}", get(agent::show))

@@ -3,7 +3,6 @@
 
 mod approvals;
 mod bad_input;
-mod equipment;
 mod every_route;
 mod guardian;
 mod harness;

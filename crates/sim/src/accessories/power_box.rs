@@ -29,6 +29,12 @@ impl Default for PowerBoxModel {
     }
 }
 
+impl PowerBoxModel {
+    pub fn keeps_dew_off(&self) -> bool {
+        self.0.outlets.first().is_some_and(|main_heater| main_heater.value >= Some(50.0))
+    }
+}
+
 pub(crate) struct SimPowerBox(pub Simulator);
 
 impl Device<SwitchState> for SimPowerBox {

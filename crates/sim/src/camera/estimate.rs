@@ -39,7 +39,7 @@ impl Scene {
             width: self.sensor.width,
             height: self.sensor.height,
             center: self.to,
-            rotation_degrees: self.rotation_degrees % 360.0,
+            rotation_degrees: self.rotation_degrees.rem_euclid(360.0),
             arcseconds_per_pixel: self.pixel_degrees() * 3600.0,
             star_count: if is_washed_out { 0 } else { stars as usize },
             hfr: (across * along).sqrt(),

@@ -146,20 +146,23 @@ impl World {
         // Taken back from now, so that a timer that fires late does not lengthen the trails.
         let [from, to] = [now.saturating_sub(time).max(opened), now].map(|moment| {
             let sky = Sky::at(self.site, self.true_utc() - (now - moment));
-            sky.j2000(sky.equatorial(self.mount.true_axes(moment).place(self.site.latitude())))
+            sky.j2000(sky.equatorial(self.place_in_view(moment)))
         });
         let (axes, sky) = (self.mount.true_axes(now), Sky::at(self.site, self.true_utc()));
         let is_shut = self.cover.state(now) != Shutter::Open
             || self.roof.state(now) != Shutter::Open
             || axes.place(self.site.latitude()).horizontal(self.site).altitude_degrees < 0.0;
-        let (starlight, skylight) = match self.wheel.filter(now).filter(|_| !is_shut) {
+        // The fitted panel is the inside of the cover, so it shines on a telescope that is shut.
+        let held_panel = self.has(SimFault::FlatPanel).then_some(PANEL_BRIGHTNESS);
+        let panel = self.panel_percent.map(|percent| PANEL_BRIGHTNESS * percent / 50.0).or(held_panel);
+        let is_dark = is_shut && self.panel_percent.is_none();
+        let (starlight, skylight) = match self.wheel.filter(now).filter(|_| !is_dark) {
             None => (0.0, 0.0),
             Some("L") => (1.0, 1.0),
             Some("R" | "G" | "B") => (0.35, 0.33),
             Some(_) => (0.08, 0.02),
         };
-        let panel = self.has(SimFault::FlatPanel);
-        let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain) || panel;
+        let overcast = self.has(SimFault::Cloud) || self.has(SimFault::Rain) || panel.is_some();
         // Twilight brightens tenfold for each 4° that the Sun climbs.
         let twilight = 10f64.powf((sky.horizontal(sky.sun()).altitude_degrees + 16.0).max(0.0) / 4.0);
         // Along the declination, where a pixel is the same angle at any place.
@@ -168,7 +171,7 @@ impl World {
         let snagged =
             J2000::new(to.ra_hours(), to.dec_degrees() - snag_degrees.copysign(to.dec_degrees())).ok();
         let is_long = time >= SNAG_SHOWS_AFTER;
-        let misted = self.has(SimFault::Dew);
+        let misted = self.has(SimFault::Dew) && !self.power_box.keeps_dew_off();
         let starlight = starlight * if misted { DEW_TRANSMISSION } else { 1.0 };
         let shaken = if self.has(SimFault::Wind) && is_long { 1.3 } else { 1.0 };
         Scene {
@@ -176,9 +179,10 @@ impl World {
             from: snagged.filter(|_| self.has(SimFault::CableSnag) && is_long).unwrap_or(from),
             to,
             rotation_degrees: self.camera.rotation_degrees
+                + self.mount.polar_error.unwrap_or_default().field_turn_degrees(to, &sky)
                 + if axes.pier_side() == PierSide::West { 180.0 } else { 0.0 },
             starlight_seconds: if overcast { 0.0 } else { starlight * time.as_secs_f64() },
-            skylight_seconds: skylight * if panel { PANEL_BRIGHTNESS } else { twilight } * time.as_secs_f64(),
+            skylight_seconds: skylight * panel.unwrap_or(twilight) * time.as_secs_f64(),
             seeing_sigma_pixels: shaken * self.random.random_range(1.07..1.13),
             blur_radius_pixels: f64::from(self.focuser.drawtube(now).abs_diff(self.best_focus()))
                 * BLUR_PIXELS_PER_STEP,

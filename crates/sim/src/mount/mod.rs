@@ -3,7 +3,9 @@
 mod model;
 
 use async_trait::async_trait;
-use devices::{Device, Fault, Homing, Identity, Mount, MountCommand, MountState, PierSide, Reading, Stamped};
+use devices::{
+    Device, Fault, Homing, Identity, Mount, MountCommand, MountKind, MountState, PierSide, Reading, Stamped,
+};
 use jiff::Timestamp;
 use sky::Sky;
 
@@ -17,7 +19,11 @@ pub(crate) struct SimMount(pub Simulator);
 
 impl Device<MountState> for SimMount {
     fn identity(&self) -> Identity {
-        identity("Simulated German mount")
+        identity(match self.0.world.lock().mount.kind {
+            MountKind::German => "Simulated German mount",
+            MountKind::Fork => "Simulated fork mount",
+            MountKind::AltAz => "Simulated alt-az mount",
+        })
     }
 
     fn read(&self) -> Reading<MountState> {
@@ -59,7 +65,8 @@ impl World {
         MountState {
             link: mount.link,
             position: sky.equatorial(axes.place(mount.site.latitude())),
-            pier_side: (!self.has(SimFault::PierSideUnknown)).then_some(pier_side),
+            pier_side: (mount.kind == MountKind::German && !self.has(SimFault::PierSideUnknown))
+                .then_some(pier_side),
             slewing: mount.shows_slewing(now),
             tracking: (mount.is_truly_tracking() && !mount.hides_tracking)
                 || self.has(SimFault::TrackingFlagStuck),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use devices::{Axes, PierSide};
+use devices::{Axes, MountKind, PierSide, PolarError};
 use jiff::SignedDuration;
 use rand::{Rng, RngExt};
 use sky::{Local, Site};
@@ -38,6 +38,9 @@ enum Motion {
 }
 
 pub(crate) struct MountModel {
+    pub kind: MountKind,
+    /// None until its bolts are first turned.
+    pub polar_error: Option<PolarError>,
     motion: Motion,
     /// True axes less believed ones, once homed: a few arcminutes.
     pointing_error: Axes,
@@ -59,6 +62,8 @@ impl MountModel {
             || random.random_range(1.0..2.5) * if random.random() { 1.0 } else { -1.0 } / 60.0;
         let error = Axes { polar: arcminutes(), declination: arcminutes() };
         Self {
+            kind: MountKind::German,
+            polar_error: None,
             motion: Motion::Still(shifted(PARK, error, 1.0)),
             pointing_error: error,
             error,
@@ -131,7 +136,8 @@ impl MountModel {
                     true => from.pier_side(),
                     false => PierSide::normal_for(place.hour_angle_hours() - lag_hours),
                 };
-                shifted(Axes::pointing_at(place, Some(side), self.site.latitude()), self.error, 1.0)
+                let side = (self.kind == MountKind::German).then_some(side);
+                shifted(Axes::pointing_at(place, side, self.site.latitude()), self.error, 1.0)
             }
             Goal::Park => shifted(PARK, self.error, 1.0),
             Goal::Home | Goal::GiveUp => shifted(Axes::HOME, self.pointing_error, 1.0),

@@ -1,9 +1,9 @@
 //! The commands before and after the frames.
 
-use plans::{After, Before};
+use plans::{After, Before, FrameKind};
 
 use super::{Break, Flow, Leg};
-use crate::operations::{Action, Setback};
+use crate::operations::{Action, Adjustment, Setback};
 
 impl Leg<'_> {
     /// A resumed run goes through these again, and finds done whatever still holds.
@@ -68,6 +68,12 @@ impl Leg<'_> {
 
     /// Darks close the cover. The run opens only a cover that it closed itself.
     pub(super) async fn cover_ready(&mut self, wants_light: bool) -> Flow<bool> {
+        let wants_panel =
+            self.run(|run| Some(run.row?.within(&run.sequence)?.1.kind)) == Some(FrameKind::Flat);
+        if !wants_panel && self.rig.panel_state().is_ok_and(|panel| panel.on) {
+            self.step(Action::Adjust(Adjustment::Panel(None))).await?;
+            return Ok(false);
+        }
         let closed_by_run = self.run(|run| run.checkpoint.closed_cover);
         let needs_closing = self.rig.cover.is_some() && !self.rig.keeper.conditions().is_covered();
         if wants_light && closed_by_run {
