@@ -7,6 +7,7 @@ mod guiding;
 mod leash;
 mod procedures;
 mod resolve;
+mod shutters;
 mod steps;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -245,7 +246,7 @@ impl Rig {
             Action::Autofocus => checks::check_view(&self.keeper.conditions()).map(|()| false)?,
             Action::Cover { open } => {
                 let cover = read(&self.instruments.cover).ok_or(Refusal::NotFitted("cover"))?;
-                let done_already = cover.is_ok_and(|cover| cover.value == procedures::shutter(open));
+                let done_already = cover.is_ok_and(|cover| cover.value == shutters::shutter(open));
                 if open && !done_already {
                     checks::check_cover_opening(&self.keeper.conditions(), &self.settings)?;
                 }
@@ -253,7 +254,7 @@ impl Rig {
             }
             Action::Roof { open } => {
                 let roof = read(&self.instruments.roof).ok_or(Refusal::NotFitted("roof"))?;
-                let done_already = roof.is_ok_and(|roof| roof.value == procedures::shutter(open));
+                let done_already = roof.is_ok_and(|roof| roof.value == shutters::shutter(open));
                 if !done_already {
                     checks::check_roof(open, &self.keeper.conditions(), &self.settings)?;
                 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use devices::{Cover, Device, Fault, Shutter, WheelState};
+use devices::{Device, Fault, WheelState};
 use trust::{Refusal, spoken};
 
+use super::shutters::{COVER_LIMIT, ROOF_LIMIT};
 use super::{Action, Centering, Operation, Ticket};
 use crate::gear::state_of;
 use crate::keeper::Interruption;
 use crate::{Kind, Rig};
 
-const ACCESSORY_LIMIT: Duration = Duration::from_secs(60);
-const ROOF_LIMIT: Duration = Duration::from_secs(300);
-const STOP_LIMIT: Duration = Duration::from_secs(10);
+const WHEEL_LIMIT: Duration = Duration::from_secs(60);
+pub(super) const STOP_LIMIT: Duration = Duration::from_secs(10);
 const POLL_PERIOD: Duration = Duration::from_millis(100);
 
 impl Rig {
@@ -39,11 +39,11 @@ impl Rig {
             Action::SetFilter { slot, .. } => {
                 self.turn_wheel(slot).await.map(finished).map_err(Interruption::Failed)
             }
-            Action::Cover { open } | Action::Roof { open } => {
-                let limit = if matches!(action, Action::Roof { .. }) { ROOF_LIMIT } else { ACCESSORY_LIMIT };
-                let moved =
-                    operation.emergency.until_halted(self.move_shutter(self.shutter_of(action), open, limit));
-                moved.await.map_err(Interruption::Halted)?.map(finished).map_err(Interruption::Failed)
+            Action::Cover { open } => {
+                self.drive_shutter(operation, self.cover.as_deref(), open, COVER_LIMIT).await.map(finished)
+            }
+            Action::Roof { open } => {
+                self.drive_shutter(operation, self.roof.as_deref(), open, ROOF_LIMIT).await.map(finished)
             }
             Action::Run(ref command) => self.command_run(operation, command).await,
             Action::Autofocus => operation.unless_halted(self.autofocus(operation)).await,
@@ -126,19 +126,8 @@ impl Rig {
             self.camera_state().ok().filter(|state| state.exposing)?;
             self.command_and_confirm(camera, camera.abort(), |state| !state.exposing, STOP_LIMIT).await.err()
         };
-        let shutter = async {
-            let device = self.shutter_of(action).filter(|_| action.is_stopped_by_halt())?;
-            // One that has only just been told to move may not show it yet. One that is out of reach is
-            // left to finish, as it may be closing against rain.
-            device.read().ok()?;
-            self.command_and_confirm(device, device.halt(), |state| *state != Shutter::Moving, STOP_LIMIT)
-                .await
-                .err()
-        };
-        let (focuser, camera, shutter) = tokio::join!(focuser, camera, shutter);
-        for cause in [focuser, camera, shutter].into_iter().flatten() {
-            self.recorder.write(self.recorder.entry(Kind::Alert, format!("A device did not stop: {cause}.")));
-        }
+        let (focuser, camera) = tokio::join!(focuser, camera);
+        focuser.into_iter().chain(camera).for_each(|cause| self.alert_not_stopped(&cause));
         if action.is_motion() {
             self.keeper.stopped().await;
         }
@@ -148,48 +137,14 @@ impl Rig {
         state_of(&self.instruments.wheel, "filter wheel")
     }
 
-    /// A mount left out all day fares worse than one that sweeps past the Sun, so the park goes on.
-    async fn cover_against_the_sun(&self) {
-        let (kind, text) = match self.move_shutter(self.cover.as_deref(), false, ACCESSORY_LIMIT).await {
-            Ok(()) => (
-                Kind::Rig,
-                "The rig closed the cover, as the way to the park position may pass the Sun.".into(),
-            ),
-            Err(cause) => (
-                Kind::Alert,
-                format!("The cover did not close before a park that may pass the Sun: {cause}."),
-            ),
-        };
-        self.recorder.write(self.recorder.entry(kind, text));
-    }
-
     async fn turn_wheel(&self, slot: usize) -> Result<(), String> {
         let wheel = self.wheel.as_deref().ok_or("no filter wheel is fitted")?;
-        self.command_and_confirm(
-            wheel,
-            wheel.turn_to(slot),
-            |state| state.slot == Some(slot),
-            ACCESSORY_LIMIT,
-        )
-        .await
+        self.command_and_confirm(wheel, wheel.turn_to(slot), |state| state.slot == Some(slot), WHEEL_LIMIT)
+            .await
     }
 
-    fn shutter_of(&self, action: &Action) -> Option<&dyn Cover> {
-        match action {
-            Action::Cover { .. } => self.cover.as_deref(),
-            Action::Roof { .. } => self.roof.as_deref(),
-            _ => None,
-        }
-    }
-
-    async fn move_shutter(
-        &self,
-        device: Option<&dyn Cover>,
-        open: bool,
-        limit: Duration,
-    ) -> Result<(), String> {
-        let device = device.ok_or("it is not fitted")?;
-        self.command_and_confirm(device, device.set_open(open), |state| *state == shutter(open), limit).await
+    pub(super) fn alert_not_stopped(&self, cause: &str) {
+        self.recorder.write(self.recorder.entry(Kind::Alert, format!("A device did not stop: {cause}.")));
     }
 
     pub(crate) async fn command_and_confirm<State>(
@@ -215,8 +170,4 @@ impl Rig {
             None => Err(format!("{} had not finished after {}", device.identity().name, spoken(limit))),
         }
     }
-}
-
-pub(super) fn shutter(open: bool) -> Shutter {
-    if open { Shutter::Open } else { Shutter::Closed }
 }

@@ -127,6 +127,14 @@ async fn halt_stops_a_roof_and_lets_a_cover_close() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_cover_that_jams_is_told_to_stop_at_its_deadline() {
+    let bench = Bench::parked().await;
+    bench.fault(SimFault::CoverJam, true);
+    assert!(bench.run("close_cover", json!({})).await.contains("had not finished after"));
+    assert_eq!(bench.truth().cover, "ajar");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_roof_halted_as_guardian_closes_it_waits_for_the_release() {
     let bench = Bench::parked().await;
     bench.fault(SimFault::Rain, true);
