@@ -1,6 +1,8 @@
 //! The owner's password hash and tokens, and how far they have read the bell.
 
 use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Error, Store, get_state, parsed, put_state};
@@ -70,6 +72,16 @@ impl Store {
             Ok(())
         })
         .await
+    }
+
+    /// For the owner's settings that are read and written whole.
+    pub fn load_document<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Error> {
+        get_state(&self.reader.lock(), name)
+    }
+
+    pub async fn save_document(&self, name: &'static str, document: &impl Serialize) -> Result<(), Error> {
+        let document = serde_json::to_value(document)?;
+        self.write(move |connection| put_state(connection, name, &document)).await
     }
 
     pub async fn set_notices_seen(&self, id: i64) -> Result<(), Error> {

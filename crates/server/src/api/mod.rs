@@ -8,6 +8,7 @@ mod imaging;
 mod import;
 mod journal;
 mod planning;
+mod reach;
 mod requests;
 mod routines;
 mod run;
@@ -74,6 +75,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(journal::list_notices))
         .routes(routes!(journal::see_notices))
         .merge(planning::routes())
+        .merge(reach::routes())
         .merge(setup::routes());
     if app.simulator.is_some() {
         routes = routes

@@ -27,6 +27,7 @@ mod library;
 pub(crate) mod missing;
 mod parts;
 mod planning;
+mod reach;
 mod requests;
 mod rig_page;
 mod routine_editor;
@@ -78,5 +79,6 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/sign-in", get(entrance::sign_in))
         .route("/assets/{version}/{name}", get(assets::serve))
         .merge(planning::routes())
+        .merge(reach::routes())
         .merge(setup::routes())
 }
