@@ -42,3 +42,30 @@ async fn a_thermometer_is_no_cooler_and_a_cooler_without_a_switch_stays_on() {
     assert!(server.writes().await.is_empty());
     assert_fault(camera.set_cooler(None).await, "cannot be turned off");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_coolers_state_and_power_are_read_in_each_spelling_and_are_unknown_when_blank() {
+    for (switches, kind, property, power, expected) in [
+        (
+            "COOLER_ON=On,COOLER_OFF=Off",
+            "Number",
+            "CCD_COOLER_POWER",
+            "CCD_COOLER_VALUE|0..1=42",
+            (Some(true), Some(42.0)),
+        ),
+        (
+            "COOLER_ON=Off,COOLER_OFF=On",
+            "Text",
+            "COOLER_POWER",
+            "COOLER_POWER=7.5%",
+            (Some(false), Some(7.5)),
+        ),
+        ("COOLER_ON=Off,COOLER_OFF=Off", "Number", "CCD_COOLER_POWER", "CCD_COOLER_VALUE=-1", (None, None)),
+    ] {
+        let server = Server::with_camera();
+        server.define("Switch wo", "CCD_COOLER", "Idle", switches);
+        server.define(kind, property, "Ok", power);
+        let camera = server.camera().await.read().unwrap().value;
+        assert_eq!((camera.cooler_on, camera.cooler_power_percent), expected);
+    }
+}

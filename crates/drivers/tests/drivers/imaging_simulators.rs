@@ -1,13 +1,13 @@
-//! The camera and the focuser against a real `indiserver`. Run as `simulators` says.
+//! The camera and the focuser against a real `indiserver`. Run as `contract` says.
 
 use std::sync::Arc;
 
 use devices::{Camera, Exposure};
 use vision::FrameKind;
 
-use crate::indiserver::{IndiServer, until};
+use crate::indiserver::IndiServer;
 use crate::mock_camera::expose;
-use crate::{assert_fault, site};
+use crate::{assert_fault, site, until};
 
 const CAMERA: &str = "CCD Simulator";
 
@@ -55,15 +55,14 @@ async fn a_whole_frame_arrives_with_stars_that_sharpen_as_the_focuser_moves() {
 
 #[tokio::test]
 #[ignore = "needs indiserver"]
-async fn an_abort_by_either_client_or_a_killed_server_ends_an_exposure_and_the_next_one_works() {
+async fn another_clients_abort_or_a_killed_server_ends_an_exposure_and_the_next_one_works() {
     let mut server = IndiServer::start("indi_simulator_ccd");
     let camera = camera_on(&server).await;
-    for cause in ["was aborted", "another INDI client aborted", "the INDI server"] {
+    for cause in ["another INDI client aborted", "the INDI server"] {
         let exposing = expose(&camera, 600.0).await;
         until(&*camera, |camera| camera.exposing).await;
         let mut _other_client = None;
         match cause {
-            "was aborted" => camera.abort().await.unwrap(),
             "the INDI server" => server.restart(),
             _ => _other_client = Some(server.write(CAMERA, "Switch", "CCD_ABORT_EXPOSURE", "ABORT", "On")),
         }
@@ -78,36 +77,11 @@ async fn an_abort_by_either_client_or_a_killed_server_ends_an_exposure_and_the_n
 
 #[tokio::test]
 #[ignore = "needs indiserver"]
-async fn frames_of_each_kind_follow_one_another_with_their_own_settings() {
+async fn each_kind_of_frame_is_taken_as_that_kind() {
     let server = IndiServer::start("indi_simulator_ccd");
     let camera = camera_on(&server).await;
-    for (kind, binning, gain) in [
-        (FrameKind::Dark, 2, 10),
-        (FrameKind::Dark, 2, 10),
-        (FrameKind::Bias, 4, 20),
-        (FrameKind::Flat, 1, 30),
-        (FrameKind::Light, 1, 30),
-    ] {
-        let exposure = Exposure { seconds: 0.2, kind, gain: Some(gain), offset: Some(gain + 1), binning };
-        let frame = camera.expose(exposure).await.unwrap().decode().unwrap();
-        assert_eq!((frame.width(), frame.header().kind), (1280 / binning as usize, Some(kind)));
-        let state = camera.read().unwrap().value;
-        assert_eq!((state.exposing, state.most_binning), (false, Some(4)));
-        assert_eq!([state.gain.unwrap().value, state.offset.unwrap().value], [gain, gain + 1].map(f64::from));
+    for kind in [FrameKind::Dark, FrameKind::Bias, FrameKind::Flat, FrameKind::Light] {
+        let frame = camera.expose(Exposure { kind, ..Exposure::light(0.2) }).await.unwrap().decode().unwrap();
+        assert_eq!(frame.header().kind, Some(kind));
     }
-}
-
-#[tokio::test]
-#[ignore = "needs indiserver"]
-async fn the_cooler_follows_a_set_point_that_changes_on_the_way_and_turns_off() {
-    let server = IndiServer::start("indi_simulator_ccd");
-    let camera = camera_on(&server).await;
-    let start =
-        until(&*camera, |camera| camera.has_cooler && camera.gain.is_some()).await.temperature_c.unwrap();
-    camera.set_cooler(Some(start - 1.0)).await.unwrap();
-    camera.set_cooler(Some(start - 2.0)).await.unwrap();
-    until(&*camera, |camera| camera.temperature_c.is_some_and(|now| now < start - 1.4)).await;
-    assert!(server.confirms(&format!(r#""{CAMERA}.CCD_COOLER.COOLER_ON"==1"#)));
-    camera.set_cooler(None).await.unwrap();
-    assert!(server.confirms(&format!(r#""{CAMERA}.CCD_COOLER.COOLER_OFF"==1"#)));
 }

@@ -1,18 +1,15 @@
 //! Runs a real `indiserver` with some of INDI's simulators.
 
-use std::fmt::Debug;
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use devices::{Clock, Device, Reading};
+use devices::Clock;
 use drivers::indi::Client;
 use tempfile::TempDir;
 
-/// Generous, since the simulators run in real time on a machine that may be busy.
-const PATIENCE: Duration = Duration::from_secs(120);
 /// Holds the `gsc` that the camera simulator gets its stars from.
 const STAND_INS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../peers/bin");
 
@@ -48,6 +45,12 @@ impl IndiServer {
             .process_group(0)
             .spawn();
         self.process = Some(process.expect("indiserver should be installed (Debian's indi-bin)"));
+        let is_listening = || TcpStream::connect(("127.0.0.1", self.port)).is_ok();
+        let after_a_pause = |_| {
+            std::thread::sleep(Duration::from_millis(10));
+            is_listening()
+        };
+        assert!((0..3000).any(after_a_pause), "indiserver does not listen");
     }
 
     pub fn kill(&mut self) {
@@ -93,25 +96,4 @@ impl Drop for IndiServer {
 
 fn signal(name: &str, group: &str) {
     Command::new("sh").args(["-c", r#"kill -s "$0" -- "$1""#, name, group]).status().unwrap();
-}
-
-pub async fn until_reading<S: Debug>(
-    device: &dyn Device<S>,
-    wanted: impl Fn(&Reading<S>) -> bool,
-) -> Reading<S> {
-    let wait = async {
-        loop {
-            let reading = device.read();
-            if wanted(&reading) {
-                return reading;
-            }
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-    };
-    let reading = tokio::time::timeout(PATIENCE, wait).await;
-    reading.unwrap_or_else(|_| panic!("gave up waiting at {:?}", device.read()))
-}
-
-pub async fn until<S: Debug>(device: &dyn Device<S>, wanted: impl Fn(&S) -> bool) -> S {
-    until_reading(device, |reading| reading.as_ref().is_ok_and(|it| wanted(&it.value))).await.unwrap().value
 }

@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod accessories;
 mod all_sky;
 mod alpaca;
 mod camera_cooler;
@@ -8,16 +9,22 @@ mod camera_images;
 mod camera_runs;
 mod camera_settings;
 mod connection;
+mod contract;
 mod focuser;
 mod imaging_simulators;
 mod indiserver;
+mod misbehaviour;
 mod mock;
 mod mock_camera;
 mod mount_commands;
+mod mount_kinds;
 mod mount_readings;
 mod phd2;
 mod program;
+mod shutters;
 mod simulators;
+mod survey;
+mod waiting;
 mod weather;
 mod wheel;
 mod wire;
@@ -26,6 +33,8 @@ use std::fmt::Debug;
 
 use devices::Fault;
 use sky::{OfDate, Site};
+
+use self::waiting::until;
 
 fn site() -> Site {
     Site::new(47.6, -122.337, 50.0).unwrap()

@@ -51,7 +51,7 @@ struct Property {
     members: Vec<[String; 3]>,
 }
 
-/// Reads "NAME=value,NAME|Label=value". A label such as "0..10" also gives a number its bounds.
+/// Reads "NAME=value,NAME|Label=value". A label such as "0..10" or "Heat|0..10" gives a number bounds.
 fn members(list: &str) -> Vec<[String; 3]> {
     let member = |(name, value): (&str, &str)| {
         let (name, label) = name.split_once('|').unwrap_or((name, ""));
@@ -69,7 +69,12 @@ impl Property {
              state='{state}'\n  perm='{permission}'>\n"
         );
         for [name, label, value] in members {
-            let bounds = label.split_once("..").map(|(min, max)| format!(" min='{min}' max='{max}'"));
+            let (label, bounds) = match label.split_once('|') {
+                Some(both) => both,
+                None if label.contains("..") => ("", label.as_str()),
+                None => (label.as_str(), ""),
+            };
+            let bounds = bounds.split_once("..").map(|(min, max)| format!(" min='{min}' max='{max}'"));
             let attributes = format!("name='{name}' label='{label}'{}", bounds.unwrap_or_default());
             xml += &format!("  <{one}{kind} {attributes}>\n    {value}\n  </{one}{kind}>\n");
         }
@@ -252,6 +257,11 @@ impl Server {
     /// A frozen server accepts connections and says nothing.
     pub fn freeze(&self, frozen: bool) {
         self.script.lock().frozen = frozen;
+    }
+
+    /// Gets through even while the server is frozen.
+    pub fn trickle(&self, bytes: &str) {
+        _ = self.script.lock().to_client.as_ref().unwrap().send(bytes.into());
     }
 
     pub fn dials(&self) -> usize {

@@ -1,14 +1,14 @@
-//! Against a real `indiserver` and INDI's simulators, in real time:
-//! `unshare -n sh -c 'ip link set lo up; cargo test -p nightwarden-drivers -- --ignored'`
+//! What only INDI does, against a real `indiserver`. Run as `contract` says.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use devices::{Clock, Homing, Mount, MountCommand, MountState, Safety};
+use devices::{Clock, Mount, MountCommand, Safety};
 use sky::{Local, OfDate, Sky};
 
-use crate::indiserver::{IndiServer, until, until_reading};
+use crate::indiserver::IndiServer;
 use crate::mock::{pass, state};
+use crate::waiting::{until, until_reading};
 use crate::{assert_fault, site};
 
 const TELESCOPE: &str = "Telescope Simulator";
@@ -36,90 +36,32 @@ fn near_the_start(dec_degrees: f64) -> OfDate {
     sky().equatorial(Local::new(-5.0, dec_degrees).unwrap())
 }
 
-fn is_at(mount: &MountState, target: OfDate) -> bool {
-    !mount.slewing && mount.position.separation_degrees(target) < 0.25
-}
-
-/// The change in right ascension over three seconds, in seconds: none when tracking, three at rest.
-async fn drift(mount: &Arc<dyn Mount>) -> f64 {
-    let before = state(mount).position.ra_hours();
-    pass(3.0).await;
-    ((state(mount).position.ra_hours() - before + 12.0).rem_euclid(24.0) - 12.0) * 3600.0
-}
-
 #[tokio::test]
 #[ignore = "needs indiserver"]
-async fn connecting_moves_nothing_and_the_site_is_read_back() {
-    let (server, mount) = telescope().await;
-    for _ in 0..20 {
-        let mount = state(&mount);
-        assert!(mount.position.dec_degrees() > 89.99, "{mount:?}");
-        assert!(!mount.slewing && !mount.tracking && !mount.parked && mount.can_park, "{mount:?}");
-        assert_eq!((mount.homing, mount.clock), (Homing::Unsupported, None));
-        pass(0.1).await;
-    }
-    mount.send(MountCommand::SetClock(Clock::system().now().utc)).await.unwrap();
-    mount.send(MountCommand::SetSite(site())).await.unwrap();
-    let shown = until(&*mount, |mount| mount.site.unwrap().latitude() == 47.6).await.site.unwrap();
-    assert!((shown.longitude() - site().longitude()).abs() < 1e-9);
-    assert!(server.confirms(&format!(r#""{TELESCOPE}.GEOGRAPHIC_COORD.LONG">237"#)));
-}
-
-#[tokio::test]
-#[ignore = "needs indiserver"]
-async fn a_goto_slews_though_the_mode_was_left_on_sync_and_tracks_until_stopped() {
+async fn a_goto_slews_though_the_mode_was_left_on_sync() {
     let (server, mount) = sited_telescope().await;
+    assert!(server.confirms(&format!(r#""{TELESCOPE}.GEOGRAPHIC_COORD.LONG">237"#)));
     let _other_client = server.write(TELESCOPE, "Switch", "ON_COORD_SET", "SYNC", "On");
     assert!(server.confirms(&format!(r#""{TELESCOPE}.ON_COORD_SET.SYNC"==1"#)));
-
-    let target = near_the_start(70.0);
-    mount.send(MountCommand::Goto(target)).await.unwrap();
-    until(&*mount, |mount| mount.slewing && (71.0..89.0).contains(&mount.position.dec_degrees())).await;
-    assert!(until(&*mount, |mount| is_at(mount, target)).await.tracking);
-    assert!(drift(&mount).await.abs() < 1.0);
-
-    mount.send(MountCommand::StopTracking).await.unwrap();
-    until(&*mount, |mount| !mount.tracking).await;
-    assert!(drift(&mount).await > 1.5);
-}
-
-#[tokio::test]
-#[ignore = "needs indiserver"]
-async fn an_abort_ends_a_slew_or_a_park_short_of_its_goal() {
-    let (_server, mount) = sited_telescope().await;
-    for command in [MountCommand::Goto(near_the_start(0.0)), MountCommand::Park] {
-        let from = state(&mount).position.dec_degrees();
-        mount.send(command).await.unwrap();
-        until(&*mount, |mount| mount.position.dec_degrees() < from - 2.0).await;
-        mount.send(MountCommand::Abort).await.unwrap();
-        until(&*mount, |mount| !mount.slewing).await;
-        pass(1.0).await;
-        let stopped = state(&mount).position.dec_degrees();
-        pass(1.0).await;
-        let mount = state(&mount);
-        assert!(stopped > 10.0 && (mount.position.dec_degrees() - stopped).abs() < 0.01, "{mount:?}");
-        assert!(!mount.parked && !mount.slewing);
-    }
-}
-
-#[tokio::test]
-#[ignore = "needs indiserver"]
-async fn a_park_survives_being_asked_for_twice_and_ends_at_rest_at_the_park_position() {
-    let (_server, mount) = sited_telescope().await;
     mount.send(MountCommand::Goto(near_the_start(70.0))).await.unwrap();
-    until(&*mount, |mount| mount.tracking && !mount.slewing).await;
+    until(&*mount, |mount| mount.slewing && (71.0..89.0).contains(&mount.position.dec_degrees())).await;
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
+async fn a_park_survives_being_asked_for_twice_but_not_an_abort() {
+    let (_server, mount) = sited_telescope().await;
     mount.send(MountCommand::Park).await.unwrap();
     assert_fault(mount.send(MountCommand::Park).await, "still parking");
-    let parked = until(&*mount, |mount| !mount.slewing).await;
-    assert!(parked.parked && !parked.tracking, "{parked:?}");
-    assert!(sky().local(parked.position).separation_degrees(parked.park_position.unwrap()) < 1.0);
-    assert!(drift(&mount).await > 1.5);
-    assert_fault(mount.send(MountCommand::Goto(near_the_start(70.0))).await, "is parked");
-
-    mount.send(MountCommand::Unpark).await.unwrap();
-    until(&*mount, |mount| !mount.parked && !mount.slewing).await;
-    assert!(drift(&mount).await > 1.5);
-    assert!(!state(&mount).tracking);
+    until(&*mount, |mount| mount.position.dec_degrees() < 85.0).await;
+    mount.send(MountCommand::Abort).await.unwrap();
+    until(&*mount, |mount| !mount.slewing).await;
+    pass(1.0).await;
+    let stopped = state(&mount).position.dec_degrees();
+    pass(1.0).await;
+    let mount = state(&mount);
+    assert!(stopped > 10.0 && (mount.position.dec_degrees() - stopped).abs() < 0.01, "{mount:?}");
+    assert!(!mount.parked && !mount.slewing);
 }
 
 #[tokio::test]
@@ -147,18 +89,6 @@ async fn a_frozen_server_is_dropped_and_found_again_when_it_thaws() {
     assert_fault(dropped.unwrap(), "the INDI server");
     server.signal("CONT");
     assert_ne!(until(&*mount, |_| true).await.link, link);
-}
-
-#[tokio::test]
-#[ignore = "needs indiserver"]
-async fn the_wheel_turns_to_each_slot_asked_for() {
-    let server = IndiServer::start("indi_simulator_wheel");
-    let wheel = server.client().filter_wheel("Filter Simulator");
-    assert_eq!(until(&*wheel, |_| true).await.filters.len(), 8);
-    for (slot, filter) in [(0, "Red"), (2, "Blue"), (2, "Blue")] {
-        wheel.turn_to(slot).await.unwrap();
-        assert_eq!(until(&*wheel, |wheel| !wheel.moving).await.filter(), Some(filter));
-    }
 }
 
 #[tokio::test]

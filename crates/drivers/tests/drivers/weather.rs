@@ -139,3 +139,39 @@ async fn quantities_are_converted_by_their_labels_and_left_out_if_the_unit_is_un
     };
     assert_eq!(station.read().unwrap().value, expected);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_safety_monitor_goes_by_its_vector_and_an_override_hides_nothing() {
+    let server = Server::connected();
+    server.define("Light", "SAFETY_STATUS", "Idle", "UPS=Idle");
+    server.define("Switch", "SAFETY_OVERRIDE", "Idle", "OVERRIDE=Off");
+    let monitor = server.client().safety_monitor(DEVICE);
+    pass(60.0).await;
+    assert!(monitor.read().unwrap().age(server.clock.now()) < Duration::from_secs(2));
+    for (vector, light, overridden, expected) in [
+        ("Idle", "Idle", "Off", Safety::Unknown),
+        ("Ok", "Idle", "Off", Safety::Safe),
+        ("Busy", "Busy", "Off", Safety::Warning("ups".into())),
+        ("Alert", "Idle", "Off", Safety::Unsafe("the station gives no reason".into())),
+        ("Ok", "Alert", "On", Safety::Unsafe("ups".into())),
+        ("Ok", "Idle", "On", Safety::Unknown),
+    ] {
+        server.set("SAFETY_OVERRIDE", "Ok", &format!("OVERRIDE={overridden}")).await;
+        server.set("SAFETY_STATUS", vector, &format!("UPS={light}")).await;
+        assert_eq!(monitor.read().unwrap().value, expected);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_station_as_safety_monitor_is_not_safe_without_limits_or_after_a_failed_read() {
+    let (server, _) = running_station().await;
+    server.define("Light", "SAFETY_STATUS", "Ok", "SAFETY=Idle");
+    let monitor = server.client().safety_monitor(DEVICE);
+    pass(0.5).await;
+    server.set(PARAMETERS, "Ok", "").await;
+    assert_eq!(monitor.read().unwrap().value, Safety::Safe);
+    server.delete(STATUS).await;
+    assert_eq!(monitor.read().unwrap().value, Safety::Unknown);
+    server.set(PARAMETERS, "Alert", "").await;
+    assert_fault(monitor.read(), "cannot read the weather");
+}

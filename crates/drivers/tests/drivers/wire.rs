@@ -40,11 +40,11 @@ fn cut_at(stream: &[u8], mut cuts: Vec<usize>) -> Vec<&[u8]> {
     cuts.windows(2).map(|cut| &stream[cut[0]..cut[1]]).collect()
 }
 
-/// A video frame to skip, and then an image whose base64 ends in padding.
+/// A video frame to skip, and then an image whose base64 has stray blanks and ends in padding.
 fn image_stream() -> Vec<u8> {
     let mut file = fits(16, 12_345);
     file.truncate(2880 + 512);
-    (blob(".stream", b"video") + &blob(".fits", &file)).into_bytes()
+    (blob(".stream", b"video") + &blob(".fits", &file).replace("gICAg", "gI C\tAg")).into_bytes()
 }
 
 fn background_after(pieces: Vec<&[u8]>) -> f64 {
