@@ -100,26 +100,35 @@ impl Dialler {
         converse: impl Fn(Stream) -> Conversation,
         close: impl Fn(Fault),
     ) {
-        let mut pause = SHORTEST_PAUSE;
-        let mut logged = None;
-        loop {
-            let began = self.clock.now().elapsed;
+        let attempt = || async {
             let fault = match self.dial().await {
                 Ok(stream) => converse(stream).await,
                 Err(fault) => fault,
             };
             close(fault.clone());
-            if self.clock.now().elapsed >= began + STEADY {
-                pause = SHORTEST_PAUSE;
-                logged = None;
-            }
-            if logged.as_ref() != Some(&fault) {
-                tracing::warn!("{fault}");
-                logged = Some(fault);
-            }
-            self.clock.sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 2);
+            fault
+        };
+        keep_trying(&self.clock, attempt).await;
+    }
+}
+
+/// Makes one attempt after another, with a growing pause between those that end soon.
+pub async fn keep_trying<Attempt: Future<Output = Fault>>(clock: &Clock, attempt: impl Fn() -> Attempt) {
+    let mut pause = SHORTEST_PAUSE;
+    let mut logged = None;
+    loop {
+        let began = clock.now().elapsed;
+        let fault = attempt().await;
+        if clock.now().elapsed >= began + STEADY {
+            pause = SHORTEST_PAUSE;
+            logged = None;
         }
+        if logged.as_ref() != Some(&fault) {
+            tracing::warn!("{fault}");
+            logged = Some(fault);
+        }
+        clock.sleep(pause).await;
+        pause = LONGEST_PAUSE.min(pause * 2);
     }
 }
 

@@ -29,6 +29,7 @@ mod statistics;
 pub use bayer::Bayer;
 pub use caption::{Caption, Pointing, Wcs};
 pub use error::FrameError;
+pub use fits::{Columns, Readout};
 pub use frame::{Frame, MAX_PIXELS};
 pub use header::{FrameKind, Header, Position, RowOrder};
 pub use preview::{

@@ -22,14 +22,17 @@ pub(super) fn write(cards: &mut CardWriter, caption: &Caption, frame: &Frame) {
     cards.text("SWCREATE", SOFTWARE, "");
 }
 
-fn exposure(cards: &mut CardWriter, caption: &Caption) {
-    let kind = match caption.kind {
+pub(super) fn image_type(kind: FrameKind) -> &'static str {
+    match kind {
         FrameKind::Light => "LIGHT",
         FrameKind::Dark => "DARK",
         FrameKind::Flat => "FLAT",
         FrameKind::Bias => "BIAS",
-    };
-    cards.text("IMAGETYP", kind, "");
+    }
+}
+
+fn exposure(cards: &mut CardWriter, caption: &Caption) {
+    cards.text("IMAGETYP", image_type(caption.kind), "");
     cards.text("OBJECT", caption.object.as_str(), "");
     cards.text("SEQUENCE", caption.sequence.as_str(), "");
     cards.text("FILTER", caption.filter.as_deref(), "");

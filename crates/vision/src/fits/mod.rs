@@ -4,10 +4,12 @@ mod camera_cards;
 mod captions;
 mod card_writer;
 mod cards;
+mod columns;
 mod dialects;
 mod guard;
 mod original;
 mod pixels;
+mod readout;
 mod rescale;
 mod source;
 mod tiles;
@@ -17,9 +19,11 @@ use std::sync::Arc;
 
 use camera_cards::CameraCards;
 use cards::Cards;
+pub use columns::Columns;
 use fitsio_pure::image::serialize_image;
 pub(crate) use original::Original;
 use pixels::{Encoding, Scaling};
+pub use readout::Readout;
 pub(crate) use source::{Bytes, Source};
 pub(crate) use write::{write, write_captioned};
 
@@ -88,7 +92,7 @@ fn read_image(
     // An image in an extension leaves the facts of the exposure to the primary header.
     let mut cards = unit.cards;
     cards.0.append(&mut primary.0);
-    let original = Original { scaling, cards: CameraCards::of(&cards), data };
+    let original = Original { scaling, cards: CameraCards::of(&cards), data, ceiling: None };
     Ok(Frame::new(shape, pixels, units, dialects::header(&cards, shape), original))
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct Original {
     pub(super) cards: CameraCards,
     /// The pixels as FITS stores them, if they were asked for and the held ones differ.
     pub(super) data: Option<(Bytes, Range<usize>)>,
+    /// The highest value that the camera can give, if it said.
+    pub(super) ceiling: Option<f64>,
 }
 
 impl Original {
@@ -22,6 +24,9 @@ impl Original {
 
     /// The highest value that the file could hold. Floats have none.
     pub fn full_scale(&self) -> Option<f64> {
+        if self.ceiling.is_some() {
+            return self.ceiling;
+        }
         let highest = match self.scaling.encoding {
             Encoding::U8 => u8::MAX.into(),
             Encoding::I16 => i16::MAX.into(),

@@ -1,1 +1,1 @@
-//! The Alpaca client.
+pub mod simulators;
