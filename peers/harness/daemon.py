@@ -6,8 +6,8 @@ import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +82,18 @@ class Daemon:
             raise RuntimeError(f"the sequence cannot run: {saved['problems']}")
         return str(saved["id"])
 
+    def save_setup(self, **answers: object) -> Any:
+        """The set-up as it stands once the rig has started from it."""
+        self.api("PUT", "/api/setup", answers)
+
+        def restarted() -> Any:
+            # The old rig's last connections are cut with it.
+            with suppress(OSError, HTTPException):
+                setup = self.api("GET", "/api/setup")
+                return None if setup["restarting"] else setup
+
+        return until(restarted)
+
     def run(self) -> Any:
         return self.api("GET", "/api/run")
 
@@ -116,10 +128,13 @@ class Daemon:
 
 
 @contextmanager
-def serve(data: Path, *options: str) -> Iterator[Daemon]:
-    """Runs a daemon on a free loopback port, from the moment that it is healthy."""
-    place = ["--data", str(data), "--listen", f"{LOOPBACK}:0"]
-    command = [binary(), "serve", *place, *options]
+def serve(data: Path, *options: str, any_port: bool = True) -> Iterator[Daemon]:
+    """Runs a daemon, from the moment that it is healthy.
+
+    It is on a free loopback port, or else where its configuration says.
+    """
+    listen = ["--listen", f"{LOOPBACK}:0"] if any_port else []
+    command = [binary(), "serve", "--data", str(data), *listen, *options]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
     try:
         daemon = Daemon(process, data)

@@ -2,8 +2,10 @@
 
 mod commands;
 mod config;
+mod doctor;
 mod restarts;
 mod samples;
+mod setup;
 mod wiring;
 
 use std::process::ExitCode;

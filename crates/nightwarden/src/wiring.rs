@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use anyhow::bail;
 use clap::Args;
 use devices::Clock;
-use drivers::{indi, phd2};
+use drivers::alpaca::{self, Which};
+use drivers::{all_sky, indi, phd2};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use rig::{Gear, PixelDarkroom, Settings};
 use sim::{Sensor, Simulator};
 use sky::{Night, Site};
+use trust::Equipment;
 
-use crate::config::{Address, Config, Driver, GuiderDriver};
+use crate::config::{Config, Handle, Place};
 use crate::restarts;
 
 const FASTEST_SIM_SPEED: f64 = 1000.0;
@@ -56,43 +59,56 @@ pub fn simulated_gear(options: &SimOptions, settings: &Settings) -> (Clock, Gear
         switch: Some(simulator.switch()),
         restarts: twin::restarts(&simulator),
         weather: Some(simulator.weather()),
+        safety_monitor: Some(simulator.safety_monitor()),
         ..Gear::default()
     };
     (clock, gear, simulator)
 }
 
 /// Returns at once. A server that is down is reported by its devices, and tried until it is up.
-pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> Gear {
-    let mut clients = HashMap::new();
-    let mut client = |driver: Driver, address: &Address| match driver {
-        Driver::Indi => clients
-            .entry(address.clone())
-            .or_insert_with(|| indi::Client::connect(address.0.clone(), clock.clone()))
-            .clone(),
-    };
-    let mount = config
-        .mount
-        .as_ref()
-        .map(|mount| client(mount.driver, &mount.address).mount(&mount.device, settings.site, mount.epoch));
-    let [camera, focuser, wheel, weather] =
-        [&config.camera, &config.focuser, &config.filter_wheel, &config.weather].map(|entry| {
-            entry.as_ref().map(|entry| (client(entry.driver, &entry.address), entry.device.as_str()))
-        });
-    Gear {
+pub fn real_gear(config: &Config, settings: &Settings, clock: &Clock) -> anyhow::Result<Gear> {
+    let mut gear = Gear {
         darkroom: Some(Arc::new(PixelDarkroom { external: config.solver.clone() })),
-        mount,
-        camera: camera.map(|(client, device)| client.camera(device, settings.optics.focal_length_mm)),
-        focuser: focuser.map(|(client, device)| client.focuser(device)),
-        filter_wheel: wheel.map(|(client, device)| client.filter_wheel(device)),
-        guider: config.guider.as_ref().map(|guider| match guider.driver {
-            GuiderDriver::Phd2 => {
-                Arc::new(phd2::Client::connect(guider.address.0.clone(), clock.clone())) as _
-            }
-        }),
-        weather: weather.map(|(client, device)| client.weather(device)),
         restarts: restarts::configured(config, clock),
+        all_sky: config.all_sky()?.map(|source| all_sky::open(source, clock.clone())),
         ..Gear::default()
+    };
+    let (mut indi, mut alpaca) = (HashMap::new(), HashMap::new());
+    for (&role, device) in &config.devices {
+        // The two clients have the same methods, and tell their devices apart differently.
+        macro_rules! fit {
+            ($client:expr, $which:expr) => {
+                match role {
+                    Equipment::Mount => gear.mount = Some($client.mount($which, settings.site, device.epoch)),
+                    Equipment::Camera => {
+                        gear.camera = Some($client.camera($which, settings.optics.focal_length_mm))
+                    }
+                    Equipment::Focuser => gear.focuser = Some($client.focuser($which)),
+                    Equipment::FilterWheel => gear.filter_wheel = Some($client.filter_wheel($which)),
+                    Equipment::Cover => gear.cover = Some($client.cover($which)),
+                    Equipment::FlatPanel => gear.flat_panel = Some($client.flat_panel($which)),
+                    Equipment::Roof => gear.roof = Some($client.roof($which)),
+                    Equipment::Weather => gear.weather = Some($client.weather($which)),
+                    Equipment::SafetyMonitor => gear.safety_monitor = Some($client.safety_monitor($which)),
+                    Equipment::Switch => gear.switch = Some($client.switch($which)),
+                    Equipment::Guider => bail!("only PHD2 can be the guider"),
+                }
+            };
+        }
+        let Place { address, handle } = device.place.clone();
+        match handle {
+            Handle::Indi { name } => {
+                let connect = || indi::Client::connect(address.clone(), clock.clone());
+                fit!(indi.entry(address.clone()).or_insert_with(connect), &name)
+            }
+            Handle::Alpaca { number, unique_id } => {
+                let connect = || alpaca::Client::connect(address.clone(), clock.clone());
+                fit!(alpaca.entry(address.clone()).or_insert_with(connect), Which { number, unique_id })
+            }
+            Handle::Phd2 => gear.guider = Some(Arc::new(phd2::Client::connect(address, clock.clone()))),
+        }
     }
+    Ok(gear)
 }
 
 /// The configured names, and the machine's own as a home network spells it.

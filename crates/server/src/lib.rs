@@ -7,6 +7,7 @@ mod mcp;
 mod owner;
 mod pages;
 mod problem;
+pub mod setup;
 
 use std::sync::Arc;
 
@@ -17,14 +18,29 @@ use rig::Rig;
 use sim::Simulator;
 
 pub use owner::{Account, AccountError};
+use setup::Setup;
 
 pub struct App {
+    /// Until it is set up, an empty one that no request reaches.
     pub rig: Arc<Rig>,
     pub account: Account,
     /// Present only for a simulated rig, whose faults and true state the owner can then reach.
     pub simulator: Option<Simulator>,
     /// Names that the rig answers to, besides `localhost` and plain addresses.
     pub host_names: Vec<String>,
+    /// Absent for a simulated rig, which has no gear to find and no configuration to write.
+    pub setup: Option<Arc<dyn Setup>>,
+}
+
+impl App {
+    fn is_set_up(&self) -> bool {
+        self.setup.as_ref().is_none_or(|setup| setup.is_set_up())
+    }
+
+    fn setup(&self) -> Result<&Arc<dyn Setup>, problem::Problem> {
+        let simulated = || problem::Problem::not_found("A simulated rig has nothing to set up or check.");
+        self.setup.as_ref().ok_or_else(simulated)
+    }
 }
 
 type Shared = Arc<App>;
@@ -41,6 +57,7 @@ async fn aside<T: Send + 'static>(
 /// Every route. Serve it with the peer's `SocketAddr` as connect info.
 pub fn router(app: App) -> Router {
     let app = Arc::new(app);
+    let once_set_up = from_fn_with_state(app.clone(), setup::require_set_up);
     // The layer covers the whole router, so a new route needs sign-in unless it is listed as open.
     let owners = api::routes(&app)
         .merge(pages::routes())
@@ -48,9 +65,10 @@ pub fn router(app: App) -> Router {
         .method_not_allowed_fallback(async || problem::Problem::wrong_method())
         // The door has read the body by then, within the route's own allowance.
         .layer(DefaultBodyLimit::disable())
+        .layer(once_set_up.clone())
         .layer(from_fn_with_state(app.clone(), owner::require_owner));
     owners
-        .merge(mcp::routes(&app))
+        .merge(mcp::routes(&app).route_layer(once_set_up))
         .layer(from_fn_with_state(app.clone(), guard::check_request))
         .with_state(app)
 }

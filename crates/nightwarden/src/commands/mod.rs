@@ -1,9 +1,11 @@
-//! The subcommands, one to a file. None of them can change trust: an agent often has a shell.
+//! The subcommands, one to a file or folder. None of them can change trust: an agent often has a shell.
 
 mod analyze;
+mod doctor;
 mod inspect;
 mod journal;
 mod serve;
+mod setup;
 mod simulate;
 mod solve;
 
@@ -24,6 +26,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the devices and write the configuration
+    Setup(setup::Setup),
+    /// Check the devices, clocks, site, disk and solver, and say how to fix what is wrong
+    Doctor(doctor::Doctor),
     /// Run the rig, its web app and its MCP server
     Serve(serve::Serve),
     /// Measure the stars in a frame
@@ -42,6 +48,8 @@ enum Command {
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Setup(setup) => setup.run(),
+            Command::Doctor(doctor) => doctor.run(),
             Command::Serve(serve) => serve.run(),
             Command::Analyze(analyze) => analyze.run(),
             Command::Solve(solve) => solve.run(),
@@ -59,6 +67,14 @@ fn print(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> an
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
     }
+}
+
+/// Nothing that the work started outlives it, and a name lookup or a disk that hangs is not waited for.
+fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(work);
+    runtime.shutdown_background();
+    Ok(outcome)
 }
 
 /// A simulated rig has a folder of its own, so that trust given in play never reaches real gear.

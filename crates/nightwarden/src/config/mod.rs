@@ -1,175 +1,129 @@
 //! The configuration file. A key that it does not know is an error, since a misspelt limit would
 //! otherwise be no limit.
 
+mod address;
+mod device;
 mod restart_command;
 mod source;
+pub mod time_zone;
 
-use std::net::SocketAddr;
-use std::num::NonZeroU16;
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
-use devices::{Clock, MountKind};
-use drivers::{Epoch, Program};
-use jiff::tz::{Offset, TimeZone};
+use anyhow::Context;
+use drivers::{Program, all_sky};
+use jiff::tz::TimeZone;
 use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 use serde::Deserialize;
 use sky::Site;
 use trust::Equipment;
 
-use restart_command::RestartCommand;
-use source::Source;
+use address::HostName;
+pub use address::{Address, Driver};
+use device::Entry;
+pub use device::{Device, Handle, Place};
+pub use source::Source;
 
-const INDI_PORT: u16 = 7624;
-/// From the Sun's time, as in the west of China, or of Spain in summer.
-const FURTHEST_ZONE_HOURS: f64 = 3.2;
-const PHD2_PORT: u16 = 4400;
-/// Rightly spelt, so calling these unknown would send the owner looking for a typo.
-const GEAR_WITHOUT_A_DRIVER: &[&str] = &["cover", "roof", "safety_monitor", "switch"];
+pub const DEFAULT_NAME: &str = "Nightwarden";
+const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 4242);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    name: Option<String>,
+    pub name: Option<String>,
     pub site: Option<Site>,
-    optics: Optics,
+    pub optics: Optics,
     limits: Limits,
     centering: CenteringSettings,
     autofocus: AutofocusSettings,
     run: RunSettings,
     #[serde(with = "jiff::fmt::serde::tz::optional")]
-    time_zone: Option<TimeZone>,
+    pub time_zone: Option<TimeZone>,
     /// From the data folder, unless it is absolute.
     frames_folder: Option<PathBuf>,
     pub solver: Option<solver::External>,
-    pub listen: Option<SocketAddr>,
+    listen: Option<SocketAddr>,
     pub host_names: Vec<HostName>,
-    pub mount: Option<MountConfig>,
-    pub camera: Option<DeviceConfig>,
-    pub focuser: Option<DeviceConfig>,
-    pub filter_wheel: Option<DeviceConfig>,
-    pub weather: Option<DeviceConfig>,
-    pub guider: Option<GuiderConfig>,
+    /// Read apart, since the TOML reader's errors quote the line, and a URL can hold a password.
+    all_sky: Option<String>,
+    // Each is named, as serde cannot both flatten a map and refuse unknown keys by their line.
+    mount: Option<Entry>,
+    camera: Option<Entry>,
+    focuser: Option<Entry>,
+    filter_wheel: Option<Entry>,
+    guider: Option<Entry>,
+    cover: Option<Entry>,
+    flat_panel: Option<Entry>,
+    roof: Option<Entry>,
+    weather: Option<Entry>,
+    safety_monitor: Option<Entry>,
+    switch: Option<Entry>,
+    /// Those entries, once they are checked.
     #[serde(skip)]
-    source: Source,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Driver {
-    Indi,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with driver, address and device")]
-pub struct DeviceConfig {
-    pub driver: Driver,
-    #[serde(default)]
-    pub address: Address,
-    pub device: String,
-    #[serde(default)]
-    shared: bool,
-    restart_command: Option<RestartCommand>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with driver, address and device")]
-pub struct MountConfig {
-    pub driver: Driver,
-    #[serde(default)]
-    pub address: Address,
-    pub device: String,
-    pub epoch: Option<Epoch>,
-    #[serde(default)]
-    kind: MountKind,
-    #[serde(default)]
-    shared: bool,
-    restart_command: Option<RestartCommand>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum GuiderDriver {
-    Phd2,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with driver and address")]
-pub struct GuiderConfig {
-    pub driver: GuiderDriver,
-    #[serde(default = "Address::local::<PHD2_PORT>")]
-    pub address: Address,
-    #[serde(default)]
-    shared: bool,
-    restart_command: Option<RestartCommand>,
-}
-
-/// `host:port`.
-#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Address(pub String);
-
-impl Address {
-    fn local<const PORT: u16>() -> Self {
-        Self(format!("127.0.0.1:{PORT}"))
-    }
-}
-
-impl Default for Address {
-    fn default() -> Self {
-        Self::local::<INDI_PORT>()
-    }
-}
-
-impl TryFrom<String> for Address {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match text.rsplit_once(':') {
-            Some((host, port)) if is_host(host) && port.parse::<NonZeroU16>().is_ok() => Ok(Self(text)),
-            _ => Err(format!("an address is a host and a port, such as \"127.0.0.1:{INDI_PORT}\"")),
-        }
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-pub struct HostName(pub String);
-
-impl TryFrom<String> for HostName {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        if is_host(&text) && !text.contains([':', '*']) {
-            return Ok(Self(text));
-        }
-        Err("a host name has no scheme, port or wildcard, such as \"observatory.example\"")
-    }
-}
-
-fn is_host(text: &str) -> bool {
-    !text.is_empty() && !text.contains(['/', ' '])
+    pub devices: BTreeMap<Equipment, Device>,
+    #[serde(skip)]
+    pub source: Source,
 }
 
 impl Config {
+    /// The file that was named, or else the one at the usual place.
+    pub fn path(given: Option<&Path>) -> anyhow::Result<PathBuf> {
+        let usual = || Some(dirs::config_dir()?.join("nightwarden/config.toml"));
+        given.map(PathBuf::from).or_else(usual).context("there is no home folder to look in; give --config")
+    }
+
     pub fn load(path: &Path) -> anyhow::Result<Self> {
-        let source = Source::read(path)?;
-        check_drivers(&source)?;
-        let config: Self = source.parse()?;
+        Self::parse(Source::read(path)?)
+    }
+
+    /// A missing file reads as an empty one. One that is there and cannot be read is still an error.
+    pub fn load_or_blank(path: &Path) -> anyhow::Result<Self> {
+        if is_missing(path) { Self::parse(Source::new(path, String::new())) } else { Self::load(path) }
+    }
+
+    pub fn parse(source: Source) -> anyhow::Result<Self> {
+        let mut config = Self { source: source.clone(), ..source.parse()? };
         if config.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             return Err(source.complaint("name", "name is blank; give the rig one, or remove the line"));
         }
-        Ok(Self { source, ..config })
+        for (role, entry) in config.take_entries() {
+            let Some(entry) = entry else { continue };
+            let device = entry.check(role).map_err(|(key, cause)| {
+                let key = format!("{}.{key}", role.name());
+                source.complaint(&key, format!("{key} {cause}"))
+            })?;
+            config.devices.insert(role, device);
+        }
+        config.all_sky()?;
+        Ok(config)
     }
 
-    pub fn load_default() -> anyhow::Result<Self> {
-        let path = dirs::config_dir().unwrap_or_default().join("nightwarden/config.toml");
-        ensure!(
-            path.exists(),
-            "there is no configuration at {}; give --config FILE, or try a simulated rig with --sim",
-            path.display()
-        );
-        Self::load(&path)
+    fn take_entries(&mut self) -> [(Equipment, Option<Entry>); 11] {
+        [
+            (Equipment::Mount, self.mount.take()),
+            (Equipment::Camera, self.camera.take()),
+            (Equipment::Focuser, self.focuser.take()),
+            (Equipment::FilterWheel, self.filter_wheel.take()),
+            (Equipment::Guider, self.guider.take()),
+            (Equipment::Cover, self.cover.take()),
+            (Equipment::FlatPanel, self.flat_panel.take()),
+            (Equipment::Roof, self.roof.take()),
+            (Equipment::Weather, self.weather.take()),
+            (Equipment::SafetyMonitor, self.safety_monitor.take()),
+            (Equipment::Switch, self.switch.take()),
+        ]
+    }
+
+    pub fn all_sky(&self) -> anyhow::Result<Option<all_sky::Source>> {
+        let folder = self.source.path.parent().unwrap_or(Path::new(""));
+        let read = |text: &str| text.parse().map(|source: all_sky::Source| source.relative_to(folder));
+        let source = self.all_sky.as_deref().map(read).transpose();
+        source.map_err(|cause| self.source.complaint("all_sky", format!("all_sky: {cause}")))
+    }
+
+    pub fn listen(&self) -> SocketAddr {
+        self.listen.unwrap_or(DEFAULT_LISTEN)
     }
 
     /// Simulated frames never go among real ones.
@@ -178,30 +132,15 @@ impl Config {
     }
 
     pub fn restart_commands(&self) -> impl Iterator<Item = (Equipment, &Program)> {
-        self.entries().filter_map(|(device, _, command)| Some((device, &command.as_ref()?.0)))
-    }
-
-    /// Each device, with its `shared` and `restart_command`. The entries repeat those two fields, as
-    /// serde cannot both flatten a struct and refuse unknown keys by their line.
-    fn entries(&self) -> impl Iterator<Item = (Equipment, bool, &Option<RestartCommand>)> {
-        let mount = self.mount.iter().map(|entry| (Equipment::Mount, entry.shared, &entry.restart_command));
-        let guider =
-            self.guider.iter().map(|entry| (Equipment::Guider, entry.shared, &entry.restart_command));
-        let others = [
-            (Equipment::Camera, &self.camera),
-            (Equipment::Focuser, &self.focuser),
-            (Equipment::FilterWheel, &self.filter_wheel),
-            (Equipment::Weather, &self.weather),
-        ]
-        .map(|(device, entry)| entry.as_ref().map(|entry| (device, entry.shared, &entry.restart_command)));
-        mount.chain(guider).chain(others.into_iter().flatten())
+        self.devices.iter().filter_map(|(&role, device)| Some((role, device.restart_command.as_ref()?)))
     }
 
     pub fn settings(&self, simulated_site: Option<Site>) -> anyhow::Result<Settings> {
-        let no_site =
-            "it has no site; add site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
-        let default_name = if simulated_site.is_some() { "Simulated rig" } else { "Nightwarden" };
-        let real_mount = self.mount.as_ref().filter(|_| simulated_site.is_none());
+        let no_site = "it has no site; run nightwarden setup, or add \
+            site = { latitude = 45.0, longitude = -110.0 } with your own, east positive";
+        let is_simulated = simulated_site.is_some();
+        let default_name = if is_simulated { "Simulated rig" } else { DEFAULT_NAME };
+        let real = |role| self.devices.get(&role).filter(|_| !is_simulated);
         let simulated_focal_length = simulated_site.map(|_| sim::Sensor::default().focal_length_mm);
         let site = simulated_site.or(self.site).ok_or_else(|| self.source.complaint("site", no_site))?;
         let settings = Settings {
@@ -209,10 +148,11 @@ impl Config {
             centering: self.centering.clone(),
             autofocus: self.autofocus.clone(),
             run: self.run.clone(),
-            time_zone: self.time_zone.clone().or_else(|| site_time_zone(site, simulated_site.is_some())),
+            time_zone: self.time_zone.clone().or_else(|| time_zone::of_site(site, is_simulated)),
             limits: self.limits.clone(),
-            mount_kind: real_mount.map(|mount| mount.kind).unwrap_or_default(),
-            shared: self.entries().filter_map(|(device, shared, _)| shared.then_some(device)).collect(),
+            mount_kind: real(Equipment::Mount).and_then(|mount| mount.kind).unwrap_or_default(),
+            roof_clears_telescope: real(Equipment::Roof).is_some_and(|roof| roof.clears_telescope),
+            shared: self.devices.iter().filter_map(|(&role, device)| device.shared.then_some(role)).collect(),
             ..Settings::new(self.name.as_deref().unwrap_or(default_name), site)
         };
         // The cause opens with the key.
@@ -223,61 +163,43 @@ impl Config {
     }
 }
 
-/// The computer's zone, if the site could lie in it. Many a Pi is left on UTC, wherever it stands.
-fn site_time_zone(site: Site, is_simulated: bool) -> Option<TimeZone> {
-    let solar_hours = site.longitude() / 15.0;
-    let is_plausible = |zone: &TimeZone| {
-        let hours = f64::from(zone.to_offset(Clock::system().now().utc).seconds()) / 3600.0;
-        sky::wrap_signed(hours - solar_hours, 24.0).abs() <= FURTHEST_ZONE_HOURS
-    };
-    let by_longitude = Offset::from_hours(solar_hours.round() as i8).ok().map(TimeZone::fixed);
-    let is_chosen = |zone: &TimeZone| !zone.iana_name().is_none_or(|name| name.ends_with("UTC"));
-    TimeZone::try_system()
-        .ok()
-        .filter(is_chosen)
-        .filter(is_plausible)
-        .or(by_longitude.filter(|_| is_simulated))
-}
-
-/// Comes first, since another driver's entry has other keys and types, which are not what is wrong.
-fn check_drivers(source: &Source) -> anyhow::Result<()> {
-    for (gear, entry) in source.parse::<toml::Table>()? {
-        if GEAR_WITHOUT_A_DRIVER.contains(&gear.as_str()) {
-            return Err(
-                source.complaint(&gear, format!("this version has no driver for a {gear}; remove the entry"))
-            );
-        }
-        if let Some(driver) = entry.get("driver").filter(|driver| driver.is_str())
-            && let Some(error) = match gear.as_str() {
-                "guider" => GuiderDriver::deserialize(driver.clone()).err(),
-                _ => Driver::deserialize(driver.clone()).err(),
-            }
-        {
-            let key = format!("{gear}.driver");
-            return Err(
-                source.complaint(&key, format!("this version has no driver for {key}: {}", error.message()))
-            );
-        }
-    }
-    Ok(())
+/// A link to nothing is not missing: its disk may be unplugged.
+pub fn is_missing(path: &Path) -> bool {
+    path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn settings(entries: &str) -> Settings {
+        let text = format!("site = {{ latitude = 45, longitude = -110 }}\n{entries}");
+        Config::parse(Source::new(Path::new("rig.toml"), text)).unwrap().settings(None).unwrap()
+    }
+
     #[test]
     fn only_the_device_that_is_marked_is_shared() {
-        let devices = ["mount", "camera", "focuser", "filter_wheel", "weather", "guider"];
-        for marked in devices {
-            let entries = devices.map(|device| {
-                let driver = if device == "guider" { "'phd2'" } else { "'indi', device = 'Any'" };
-                let mark = if device == marked { ", shared = true" } else { "" };
-                format!("{device} = {{ driver = {driver}{mark} }}\n")
+        let roles = Config::default().take_entries().map(|(role, _)| role);
+        for marked in roles {
+            let entries = roles.map(|role| {
+                let driver = if role == Equipment::Guider { "'phd2'" } else { "'indi', device = 'Any'" };
+                format!("{} = {{ driver = {driver}, shared = {} }}\n", role.name(), role == marked)
             });
-            let text = entries.concat() + "site = { latitude = 45, longitude = -110 }";
-            let settings = toml::from_str::<Config>(&text).unwrap().settings(None).unwrap();
-            assert_eq!(settings.shared, [marked.parse().unwrap()].into());
+            assert_eq!(settings(&entries.concat()).shared, [marked].into());
         }
+    }
+
+    #[test]
+    fn unless_it_is_said_a_switch_is_shared_and_a_roof_can_hit_the_telescope() {
+        let entry = |role, more| format!("{role} = {{ driver = 'alpaca', device = 0{more} }}\n");
+        let plain = settings(&[entry("switch", ""), entry("roof", "")].concat());
+        assert_eq!((plain.shared, plain.roof_clears_telescope), ([Equipment::Switch].into(), false));
+        assert!(settings(&entry("roof", ", clears_telescope = true")).roof_clears_telescope);
+    }
+
+    // Tested here because a daemon started on the default port would collide with a real one.
+    #[test]
+    fn the_default_address_is_loopback() {
+        assert_eq!(Config::default().listen().to_string(), "127.0.0.1:4242");
     }
 }

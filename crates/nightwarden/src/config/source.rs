@@ -10,13 +10,17 @@ use toml::de::{DeTable, DeValue};
 
 const LARGEST_FILE_BYTES: u64 = 1 << 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Source {
-    path: PathBuf,
-    text: String,
+    pub path: PathBuf,
+    pub text: String,
 }
 
 impl Source {
+    pub fn new(path: &Path, text: String) -> Self {
+        Self { path: path.into(), text }
+    }
+
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let read = || {
             let mut bytes = Vec::new();
@@ -24,7 +28,7 @@ impl Source {
             ensure!(bytes.len() as u64 <= LARGEST_FILE_BYTES, "it is over {LARGEST_FILE_BYTES} bytes long");
             String::from_utf8(bytes).context("save it as UTF-8")
         };
-        Ok(Self { text: read().with_context(|| unusable(path))?, path: path.into() })
+        Ok(Self::new(path, read().with_context(|| unusable(path))?))
     }
 
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> anyhow::Result<T> {
@@ -39,7 +43,7 @@ impl Source {
         toml::from_str(&self.text).map_err(|error| anyhow!("{}: {}", unusable(&self.path), plainly(error)))
     }
 
-    /// `key` is dotted, such as `limits.horizon`.
+    /// `key` is dotted, such as `limits.horizon`. One that is missing is told by its table's line.
     pub fn complaint(&self, key: &str, cause: impl Display) -> anyhow::Error {
         let line = self.line_of(key).map(|line| format!("line {line}: ")).unwrap_or_default();
         anyhow!("{}: {line}{cause}", unusable(&self.path))
@@ -49,7 +53,7 @@ impl Source {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let mut names = key.split('.');
         let first = root.get(names.next()?)?;
-        let value = names.try_fold(first, |value, name| value.get_ref().get(name))?;
+        let value = names.fold(first, |value, name| value.get_ref().get(name).unwrap_or(value));
         Some(self.text.get(..value.span().start)?.matches('\n').count() + 1)
     }
 }

@@ -64,7 +64,7 @@ fn leaves(home: &Home, path: &[&str]) -> Vec<(String, String)> {
 #[test]
 fn no_subcommand_changes_trust() {
     // An agent often has a shell. Add to this list only what cannot change trust without the password.
-    let harmless = ["serve", "journal verify", "analyze", "solve", "inspect", "simulate"];
+    let harmless = ["setup", "doctor", "serve", "journal verify", "analyze", "solve", "inspect", "simulate"];
     let leaves = leaves(&Home::new(), &[]);
     assert!(leaves.len() >= 2);
     for (name, help) in leaves {

@@ -39,7 +39,7 @@ fn a_mistake_is_told_with_its_key_line_and_cause() {
         ("host_names = ['https://rig.example']", ["line 3", "host_names", "no scheme"]),
         ("mount = 'EQ6'", ["line 3", "mount", "driver, address and device"]),
         (
-            "mount = { driver = 'indi', address = 'pi', device = 'EQ6' }",
+            "mount = { driver = 'indi', address = 'pi:indi', device = 'EQ6' }",
             ["line 3", "address", "a host and a port"],
         ),
         ("[guider]\ndriver = 'phd2'\nshared = 'yes'", ["line 5", "shared", "boolean"]),
@@ -47,10 +47,19 @@ fn a_mistake_is_told_with_its_key_line_and_cause() {
         ("[mount]\ndriver = 'indi'\nrestart_command = 'a b'", ["line 5", "restart_command", "no shell"]),
         ("[camera]\ndriver = 'indi'\nrestart_command = [' ']", ["line 5", "restart_command", "a program"]),
         ("[weather]\ndriver = 'indi'\nrestart_command = ['a', 1]", ["line 5", "restart_command", "quotes"]),
-        ("roof = { driver = 'indi' }", ["line 3", "roof", "no driver"]),
+        ("roof = { driver = 'indi' }", ["line 3", "roof.device", "missing"]),
         ("guider = { driver = 'indi' }", ["line 3", "guider.driver", "`phd2`"]),
-        ("camera = { driver = 'phd2' }", ["line 3", "camera.driver", "`indi`"]),
-        ("[mount]\ndevice = 0\ndriver = 'alpaca'", ["line 5", "mount.driver", "no driver"]),
+        ("guider = { driver = 'phd2', device = 0 }", ["line 3", "guider.device", "only for INDI"]),
+        ("camera = { driver = 'phd2' }", ["line 3", "camera.driver", "`indi` or `alpaca`"]),
+        ("[mount]\ndriver = 'indi'\ndevice = 0", ["line 5", "mount.device", "name on the INDI server"]),
+        ("[mount]\ndriver = 'alpaca'\ndevice = 'EQ6'", ["line 5", "mount.device", "number on the Alpaca"]),
+        ("[cover]\ndriver = 'alpaca'\ndevice = -1", ["line 5", "cover.device", "such as 0"]),
+        ("[cover]\ndriver = 'alpaca'\naddress = 'me@pi:80'", ["line 5", "address", "a host and a port"]),
+        ("[switch]\ndriver = 'indi'\nunique_id = 'a'", ["line 5", "switch.unique_id", "only for an Alpaca"]),
+        ("[camera]\ndriver = 'indi'\nkind = 'fork'", ["line 5", "camera.kind", "only for the mount"]),
+        ("[mount]\ndriver = 'indi'\nkind = 'altaz'", ["line 5", "kind", "`alt-az`"]),
+        ("[cover]\ndriver = 'indi'\nclears_telescope = true", ["line 5", "cover.clears_telescope", "roof"]),
+        ("all_sky = 'ftp://camera/sky.jpg'", ["line 3", "all_sky", "http"]),
     ] {
         let home = Home::with_config(format!("{OPENING}{mistake}\n"));
         home.assert_will_not_serve(&OPTIONS, &[&causes[..], &["rig.toml"]].concat());
@@ -60,7 +69,6 @@ fn a_mistake_is_told_with_its_key_line_and_cause() {
 
 #[test]
 fn a_missing_or_unreadable_file_is_told_what_to_do() {
-    Home::new().assert_will_not_serve(&[], &["nightwarden/config.toml", "--sim"]);
     Home::new().assert_will_not_serve(&OPTIONS, &["rig.toml", "No such file"]);
     Home::with_config(OPENING).assert_will_not_serve(&OPTIONS[1..], &["no site", "east positive"]);
     Home::with_config("name = ' '").assert_will_not_serve(&OPTIONS, &["line 1", "name is blank"]);

@@ -18,11 +18,13 @@ pub struct Home {
     folder: TempDir,
     /// Gives the daemon a process group, as a shell does. A Ctrl-C of the tests then misses it.
     pub own_group: bool,
+    /// The computer's time zone.
+    pub zone: &'static str,
 }
 
 impl Home {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), own_group: false }
+        Self { folder: TempDir::new().unwrap(), own_group: false, zone: "UTC" }
     }
 
     pub fn with_config(text: impl AsRef<[u8]>) -> Self {
@@ -35,15 +37,28 @@ impl Home {
         self.folder.path().join(name)
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nightwarden"));
         command.args(arguments).env_clear().env("HOME", self.folder.path()).current_dir(self.folder.path());
+        command.env("TZ", self.zone);
         command
     }
 
     /// The exit code, and all that was printed.
     pub fn run(&self, arguments: &[&str]) -> (i32, String) {
-        let output = self.command(arguments).output().unwrap();
+        self.run_typing(arguments, "")
+    }
+
+    pub fn run_typing(&self, arguments: &[&str], typed: &str) -> (i32, String) {
+        let mut command = self.command(arguments);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(typed.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
         (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
@@ -104,6 +119,11 @@ impl Daemon {
     }
 
     pub fn send(&self, method: &str, path: &str, secret: &str, body: Value) -> (u16, Value) {
+        self.try_send(method, path, secret, body).unwrap()
+    }
+
+    /// None if the connection was cut.
+    pub fn try_send(&self, method: &str, path: &str, secret: &str, body: Value) -> Option<(u16, Value)> {
         let (mut stream, body) = (TcpStream::connect(&self.address).unwrap(), body.to_string());
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let request = format!(
@@ -113,12 +133,12 @@ impl Daemon {
             self.address,
             body.len()
         );
-        stream.write_all(request.as_bytes()).unwrap();
+        stream.write_all(request.as_bytes()).ok()?;
         let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        stream.read_to_string(&mut answer).ok()?;
+        let (head, body) = answer.split_once("\r\n\r\n")?;
         let body = if body.is_empty() { Value::Null } else { serde_json::from_str(body).unwrap() };
-        (head.split(' ').nth(1).unwrap().parse().unwrap(), body)
+        Some((head.split(' ').nth(1).unwrap().parse().unwrap(), body))
     }
 
     pub fn owner(&self, method: &str, path: &str, body: Value) -> Value {

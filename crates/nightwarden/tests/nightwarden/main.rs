@@ -4,8 +4,12 @@
 mod command_line;
 mod configuration;
 mod daemon;
+mod doctor;
 mod frames;
 mod inspect;
 mod lifecycle;
+mod mock_indi;
 mod restarts;
 mod runs;
+mod setup;
+mod setup_in_app;

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use rig::{Kind, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 use store::{Store, Token, TokenKind};
 
+use super::notes::Notes;
 use super::password::Hasher;
 use super::throttle::{Lane, Throttle, Turn};
 
@@ -61,7 +62,7 @@ pub(crate) struct SignIn {
 }
 
 pub struct Account {
-    rig: Arc<Rig>,
+    notes: Notes,
     store: Store,
     /// Real time: a simulated night must not run a sign-in out.
     clock: Clock,
@@ -83,12 +84,13 @@ pub(super) fn life(kind: TokenKind) -> SignedDuration {
 }
 
 impl Account {
-    /// Carries out a password reset if the data folder asks for one.
-    pub async fn open(rig: Arc<Rig>, store: Store, clock: Clock) -> Result<Self, AccountError> {
+    /// Carries out a password reset if the data folder asks for one. There is no `rig` before set-up.
+    pub async fn open(rig: Option<Arc<Rig>>, store: Store, clock: Clock) -> Result<Self, AccountError> {
+        let notes = rig.map_or_else(|| Notes::Direct(store.clone(), clock.clone()), Notes::ByTheRig);
         let folder = store.folder();
         if folder.has_reset_request() {
             let text = "The owner's password was reset from the data folder, and every sign-in was ended. If you did not do this, check each agent's trust.";
-            rig.note(Kind::Alert, text).await?;
+            notes.write(Kind::Alert, text).await?;
             store.set_password_hash(None).await?;
             folder.remove_claim_code()?;
             folder.remove_reset_request()?;
@@ -111,7 +113,7 @@ impl Account {
             notices_seen: record.notices_seen,
         };
         Ok(Self {
-            rig,
+            notes,
             store,
             clock,
             state: Mutex::new(state),
@@ -162,7 +164,7 @@ impl Account {
         if let Err(error) = self.store.folder().remove_claim_code() {
             tracing::warn!("The used claim code could not be removed: {error}");
         }
-        let _ = self.rig.note(Kind::Trust, "The owner claimed the rig and set a password.").await;
+        let _ = self.note(Kind::Trust, "The owner claimed the rig and set a password.").await;
         self.issue_tokens(caller).await
     }
 
@@ -176,6 +178,10 @@ impl Account {
         let fingerprint = fingerprint(token);
         self.state.lock().tokens.remove(&fingerprint);
         Ok(self.store.change_tokens(Vec::new(), vec![fingerprint]).await?)
+    }
+
+    pub(crate) async fn note(&self, kind: Kind, text: &str) -> Result<(), StorageError> {
+        self.notes.write(kind, text).await
     }
 
     pub(crate) fn notices_seen(&self) -> i64 {

@@ -39,7 +39,7 @@ pub(crate) async fn require_owner(
     }
 
     let path = parts.uri.path();
-    if !OPEN.contains(&path) && !path.starts_with(OPEN_FOLDER) {
+    if !is_open(path) {
         match session(&parts)?.filter(|token| app.account.is_signed_in(token)) {
             Some(token) => drop(parts.extensions.insert(Session(token))),
             None if path.starts_with("/api/") || !parts.method.is_safe() => {
@@ -59,6 +59,10 @@ pub(crate) async fn require_owner(
     refuse_agent_key(&body)?;
     // In a task of its own, so that a caller who hangs up cannot leave a change half made.
     Ok(tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await?)
+}
+
+pub(crate) fn is_open(path: &str) -> bool {
+    OPEN.contains(&path) || path.starts_with(OPEN_FOLDER)
 }
 
 fn session(parts: &Parts) -> Result<Option<String>, Problem> {

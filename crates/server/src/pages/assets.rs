@@ -42,6 +42,7 @@ const FILES: &[(&str, &str)] = embed![
     "pushes.js",
     "sequences.css",
     "setup.css",
+    "setup.js",
 ];
 
 /// Part of every asset's address, so that a browser can keep them for good and still never mix two builds.

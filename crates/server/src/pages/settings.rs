@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::layout::{self, Page, Section};
-use super::{guardian, routines, rules};
+use super::{guardian, routines, rules, setup};
 use crate::App;
 
 pub(super) const SECTION: Section = Section {
@@ -21,10 +21,11 @@ const TABS: [(&str, &str); 4] = [
 
 /// `title` is that of its tab.
 pub(super) async fn page(app: &App, title: &str, content: Markup) -> Page {
+    let tabs = TABS.into_iter().chain(app.setup.is_some().then_some(setup::TAB));
     let content = html! {
         h1.unseen { (title) }
         .tabs role="navigation" aria-label="Settings" {
-            @for (label, path) in TABS { a href=(path) aria-current=[(label == title).then_some("page")] { (label) } }
+            @for (label, path) in tabs { a href=(path) aria-current=[(label == title).then_some("page")] { (label) } }
         }
         (content)
     };

@@ -11,6 +11,7 @@ use axum::response::Response;
 use devices::Clock;
 use rig::{Gear, Rig, Saved, Settings};
 use serde_json::{Value, json};
+use server::setup::Setup;
 use server::{Account, App};
 use sim::{Sensor, Simulator};
 use sky::Site;
@@ -42,15 +43,20 @@ pub struct Agent {
 
 impl Served {
     pub async fn unclaimed() -> Self {
-        Self::start(false, None).await
+        Self::start(false, None, None).await
     }
 
     /// Claimed, with a camera and a roof as well. `saved` is what it wakes up to.
     pub async fn observatory(saved: Option<Saved>) -> Self {
-        Self::start(true, saved).await.signed_in().await
+        Self::start(true, saved, None).await.signed_in().await
     }
 
-    async fn start(is_observatory: bool, saved: Option<Saved>) -> Self {
+    /// An observatory that the app can set up.
+    pub async fn with_setup(setup: Arc<dyn Setup>) -> Self {
+        Self::start(true, None, Some(setup)).await.signed_in().await
+    }
+
+    async fn start(is_observatory: bool, saved: Option<Saved>, setup: Option<Arc<dyn Setup>>) -> Self {
         let folder = TempDir::new().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let (site, night) =
@@ -71,10 +77,11 @@ impl Served {
         let saved = saved.unwrap_or_else(|| store.load().unwrap());
         let rig = Rig::start(Settings::new("Backyard", site), gear, clock, Arc::new(store.clone()), saved);
         rig.ready().await;
-        let account = Account::open(rig.clone(), store.clone(), wall_clock.clone()).await.unwrap();
+        let account = Account::open(Some(rig.clone()), store.clone(), wall_clock.clone()).await.unwrap();
         let claim_code = account.claim_code().unwrap();
         let host_names = vec!["observatory.example".into()];
-        let router = server::router(App { rig, account, simulator: Some(simulator.clone()), host_names });
+        let router =
+            server::router(App { rig, account, simulator: Some(simulator.clone()), host_names, setup });
         Self { router, simulator, wall_clock, claim_code, token: String::new(), folder, store }
     }
 
