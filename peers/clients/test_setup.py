@@ -3,12 +3,14 @@
 import json
 import socket
 import subprocess
+import threading
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from peers.harness.alpaca_server import FOCAL_LENGTH_MM, AlpacaServer
 from peers.harness.daemon import binary, serve
 from peers.harness.indi_server import CAMERA, FOCUSER, MOUNT, WEATHER, WHEEL
 from peers.harness.processes import LOOPBACK, free_port
@@ -69,6 +71,52 @@ def test_indi_gear_is_set_up_and_checked_with_nothing_written_to_it_but_its_conn
         assert witness.latest(MOUNT, "GEOGRAPHIC_COORD").number("LAT") == 45.5
         in_app = daemon.api("GET", "/api/doctor")["checks"]
         assert doctor(daemon.data) == {it["name"]: it["status"] for it in in_app}
+
+
+@pytest.fixture
+def alpaca(tmp_path):
+    """The simulators answer no broadcast, so a stand-in answers the first for them."""
+    server = AlpacaServer(tmp_path / "alpaca", {}, ())
+    with socket.socket(type=socket.SOCK_DGRAM) as discovery:
+        discovery.bind((LOOPBACK, 32227))
+
+        def answer() -> None:
+            _, asker = discovery.recvfrom(64)
+            discovery.sendto(json.dumps({"AlpacaPort": server.port}).encode(), asker)
+
+        threading.Thread(target=answer, daemon=True).start()
+        try:
+            server.start()
+            yield server
+        finally:
+            server.kill()
+
+
+def test_alpaca_gear_is_discovered_set_up_and_checked_with_nothing_written_but_its_connection(
+    tmp_path, alpaca
+):
+    site = ["--site", "45.5 N, 110.2 W"]
+    unanswered = run("setup", "--yes", *site)
+    assert unanswered.returncode == 2 and "--epoch" in unanswered.stderr, unanswered
+    address = f"{LOOPBACK}:{alpaca.port}"
+    done = run("setup", "--yes", *site, "--address", address, "--epoch", "j2000")
+    assert done.returncode == 0, done.stderr
+    config = written(tmp_path)
+    roles = ["mount", "camera", "focuser", "filter_wheel", "cover", "flat_panel"]
+    roles += ["roof", "weather", "safety_monitor", "switch"]
+    assert {config[role]["address"] for role in roles} == {address}
+    assert config["optics"]["focal_length_mm"] == FOCAL_LENGTH_MM
+
+    checks = doctor(tmp_path / "data")
+    assert {checks[name] for name in roles} == {"ok"}
+    writes = {write.split("/")[1] for write in alpaca.writes()}
+    assert writes <= {"connect", "connected"}
+
+    with serve(tmp_path / "data") as daemon:
+        daemon.claim()
+        until(lambda: daemon.api("GET", "/api/doctor")["ok"])
+        assert alpaca.get("telescope", "sitelatitude") == 45.5
+        assert "telescope/sitelatitude" in alpaca.writes()
 
 
 def test_the_app_opens_itself_to_the_home_network_and_closes_again(tmp_path):

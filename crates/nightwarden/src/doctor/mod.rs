@@ -15,6 +15,7 @@ use devices::Clock;
 use rig::checks::Sighting;
 use rig::{Gear, Settings};
 use server::setup::{Check, Verdict};
+use tokio::sync::Mutex;
 use trust::{PlainText, capitalized};
 
 use crate::config::Config;
@@ -26,7 +27,8 @@ pub struct Patient {
     probes: Probes,
     settings: Settings,
     clock: Clock,
-    files: Arc<Files>,
+    /// Held by whoever is asking the disk, so that a disk that hangs costs one thread and no more.
+    files: Arc<Mutex<Files>>,
     /// The rig has been giving the mount its site.
     is_running: bool,
 }
@@ -52,7 +54,7 @@ impl Patient {
             probes: Probes::new(config, gear),
             settings: settings.clone(),
             clock: clock.clone(),
-            files: Arc::new(Files { data: data.into(), frames, solver: config.solver.clone() }),
+            files: Arc::new(Mutex::new(Files { data: data.into(), frames, solver: config.solver.clone() })),
             is_running,
         }
     }
@@ -75,13 +77,17 @@ impl Patient {
         checks.push(site::time_zone(settings));
         checks.extend(mount.map(|mount| clocks::of_mount(&mount, settings)));
 
-        let (files, focal_length_mm) = (self.files.clone(), settings.optics.focal_length_mm);
-        let on_disk = tokio::task::spawn_blocking(move || {
-            let computer = clocks::of_computer(now.utc, &files.data);
-            let disk = disk::check(&files.data, &files.frames, camera.as_ref().and_then(Option::as_ref));
-            let solver = camera.map(|camera| solver::check(camera, focal_length_mm, files.solver.as_ref()));
-            [computer, disk].into_iter().chain(solver).collect()
-        });
+        let focal_length_mm = settings.optics.focal_length_mm;
+        let on_disk = async {
+            let files = self.files.clone().lock_owned().await;
+            let asked = tokio::task::spawn_blocking(move || {
+                let computer = clocks::of_computer(now.utc, &files.data);
+                let disk = disk::check(&files.data, &files.frames, camera.as_ref().and_then(Option::as_ref));
+                let solver = camera.map(|it| solver::check(it, focal_length_mm, files.solver.as_ref()));
+                [computer, disk].into_iter().chain(solver).collect()
+            });
+            asked.await
+        };
         let stuck = || vec![failed("disk", "the disk does not answer", "Check its cable and its power.")];
         checks.extend(
             self.clock.within(disk::PATIENCE, on_disk).await.and_then(Result::ok).unwrap_or_else(stuck),

@@ -132,3 +132,26 @@ impl Found {
 pub fn plain(text: &str, most_characters: usize) -> String {
     PlainText::capped(text, most_characters).as_deref().unwrap_or_default().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // Tested here because it takes a second computer to be overheard.
+    #[test]
+    fn a_mount_that_may_be_a_neighbours_is_taken_only_by_name() {
+        let place = |host| Place {
+            address: format!("{host}:11111"),
+            handle: Handle::Alpaca { number: 0, unique_id: None },
+        };
+        let ours = Found::at(Equipment::Mount, &place("127.0.0.1"));
+        let theirs = Found { is_overheard: true, ..Found::at(Equipment::Mount, &place("192.168.1.9")) };
+        let chosen = |found: &[Found], answer| {
+            Choice::new(Equipment::Mount, found, None, answer).chosen.map(|device| device.unwrap().place)
+        };
+        let found = [theirs.clone(), ours.clone()];
+        assert!(chosen(&found[..1], None).unwrap_err().starts_with("Say which mount is yours"));
+        assert_eq!(chosen(&found, None), Ok(ours.place));
+        assert_eq!(chosen(&found, Some("alpaca://192.168.1.9:11111/0")), Ok(theirs.place));
+    }
+}
