@@ -1,5 +1,6 @@
 //! `nightwarden doctor`
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -69,6 +70,8 @@ impl Doctor {
 }
 
 fn describe(checks: &[Check], out: &mut impl Write) -> io::Result<()> {
+    // A server that is down fails each of its devices, with one fix.
+    let mut told = BTreeSet::new();
     for Check { name, status, message, fix } in checks {
         let mark = match status {
             Verdict::Ok => "ok",
@@ -76,7 +79,7 @@ fn describe(checks: &[Check], out: &mut impl Write) -> io::Result<()> {
             Verdict::Failed => "FAILED",
         };
         writeln!(out, "{mark:<8} {:<16} {message}", name.replace('_', " "))?;
-        fix.iter().try_for_each(|fix| writeln!(out, "{:<25} → {fix}", ""))?;
+        fix.iter().filter(|fix| told.insert(*fix)).try_for_each(|fix| writeln!(out, "{:<25} → {fix}", ""))?;
     }
     let count = |verdict| checks.iter().filter(|check| check.status == verdict).count();
     let [passed, warned, failed] = [Verdict::Ok, Verdict::Warning, Verdict::Failed].map(count);

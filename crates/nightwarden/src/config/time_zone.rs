@@ -22,11 +22,6 @@ pub fn fits(zone: &TimeZone, longitude: f64) -> bool {
     sky::wrap_signed(hours - longitude / 15.0, 24.0).abs() <= FURTHEST_HOURS
 }
 
-/// The zone suits the longitude only if its sign is changed.
-pub fn fits_only_mirrored(zone: &TimeZone, longitude: f64) -> bool {
-    !fits(zone, longitude) && fits(zone, -longitude)
-}
-
 /// The computer's zone, if the site could lie in it.
 pub fn of_site(site: Site, is_simulated: bool) -> Option<TimeZone> {
     let by_longitude = Offset::from_hours((site.longitude() / 15.0).round() as i8).ok().map(TimeZone::fixed);

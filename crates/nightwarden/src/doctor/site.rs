@@ -47,7 +47,7 @@ pub fn time_zone(settings: &Settings) -> Check {
     let clause = format!("the time zone {name} is far from the site, {}", in_words(settings.site));
     // A computer is often left in its owner's zone, far from a remote telescope.
     let verdict = if settings.time_zone.is_some() { failed } else { warning };
-    match time_zone::fits_only_mirrored(&zone, longitude) {
+    match time_zone::fits(&zone, -longitude) {
         true => verdict(
             ZONE,
             clause,

@@ -126,7 +126,10 @@ impl Plan {
         let stated = self.time_zone.clone().or(config.time_zone.clone());
         let owners = answers.owners_time_zone.as_deref().and_then(|name| TimeZone::get(name).ok());
         let owners = owners.filter(time_zone::is_chosen);
-        let zone = stated.clone().or(time_zone::computers()).or(owners.clone());
+        // A computer may be left in its maker's zone, and an owner may be far from the rig.
+        let zones = stated
+            .clone()
+            .map_or_else(|| [time_zone::computers(), owners.clone()], |zone| [Some(zone), None]);
 
         let hinted = self.devices().find_map(|device| Some((device.hints.site?, device.name.clone())));
         let known = config.site.or(hinted.as_ref().map(|&(site, _)| site));
@@ -149,10 +152,9 @@ impl Plan {
             Ok(site) => site,
             Err(invalid) => return self.lack("site", sentence(invalid)),
         };
-        if let Some(zone) =
-            zone.filter(|zone| !is_vouched_for && time_zone::fits_only_mirrored(zone, longitude))
-        {
-            return self.lack("site", wrong_side(site, &zone));
+        let suiting = |longitude| zones.iter().flatten().find(|zone| time_zone::fits(zone, longitude));
+        if let (false, None, Some(zone)) = (is_vouched_for, suiting(longitude), suiting(-longitude)) {
+            return self.lack("site", wrong_side(site, zone));
         }
         self.site = Some(site);
         match Site::new(latitude, longitude, elevation_m.unwrap_or_default()) {

@@ -58,10 +58,12 @@ fn with_no_configuration_the_daemon_is_claimed_set_up_and_running_on_one_sign_in
 fn a_later_save_keeps_agents_and_the_owners_programs_and_can_set_no_program() {
     let indi = MockIndi::usual();
     let programs = "restart_command = ['true']\n[solver]\nprogram = 'astap'\n";
-    let home = Home::with_config(format!(
+    let mut home = Home::with_config(format!(
         "site = {{ latitude = 45, longitude = -110 }}\n[camera]\ndriver = 'indi'\naddress = '{}'\ndevice = 'Old'\n{programs}",
         indi.address
     ));
+    // As a Pi comes, wherever it stands.
+    home.zone = "Europe/London";
     let daemon = home.serve(&["--config", "rig.toml"]).claimed();
     let key = daemon.add_agent("Scout", "ask");
     search(&daemon, &indi);

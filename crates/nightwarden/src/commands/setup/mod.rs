@@ -102,7 +102,10 @@ impl Setup {
         };
         let mut findings = look(&search)?.map_err(|cause| anyhow!("--address: {cause}"))?;
         findings.advice.iter().for_each(say);
-        while !self.yes {
+        if self.yes {
+            return Ok(findings);
+        }
+        loop {
             let has = |role| {
                 config.devices.contains_key(&role) || findings.devices.iter().any(|it| it.role == role)
             };
