@@ -150,7 +150,9 @@ def main() -> int:
         runs = [[fetch(server, client) for client in clients] for _ in range(args.runs)]
         if {total for run in runs for _, total in run[:2]} != {int(columns.sum())}:
             raise RuntimeError("a client did not get the pixels that were sent")
-        times = [statistics.median(ms for ms, _ in one) for one in zip(*runs, strict=True)]
+        times = [
+            statistics.median(ms for ms, _ in one) for one in zip(*runs, strict=True)
+        ]
         name, speedup = server.body.name, times[1] / times[0]
         size = f"{len(server.body.content) / 1e6:.0f} MB"
         rows.append([name, size, *(f"{ms:,.0f} ms" for ms in times)])

@@ -42,6 +42,11 @@ pub trait Kind: Send + Sync + 'static {
         false
     }
 
+    /// At a long task of ours that is not a move.
+    fn is_at_work(&self) -> bool {
+        false
+    }
+
     /// Adds what the poll could not know.
     fn amend(_state: &mut Self::State, _news: News) {}
 }
@@ -176,10 +181,15 @@ impl<K: Kind> Shared<K> {
         }
         let mut facts = self.kind.learn(&mut session).await?;
         remote.gain_link(number);
-        let (mut located_at, mut commanded_at, mut has_just_failed) = (clock.now().elapsed, None, false);
+        let (mut located_at, mut quick_until) = (clock.now().elapsed, Duration::ZERO);
+        let (mut commands, mut has_just_failed) = (remote.progress().commands, false);
         loop {
             let (began, progress) = (clock.now().elapsed, remote.progress());
-            let after_command = std::mem::replace(&mut commanded_at, progress.commanded_at) != commanded_at;
+            let after_command = std::mem::replace(&mut commands, progress.commands) != commands;
+            if after_command {
+                quick_until = began + QUICK_AFTER_COMMAND;
+            }
+            let was_busy = self.is_busy();
             let poll = async {
                 if began >= located_at + IDENTITY_PERIOD {
                     match remote.locate(&mut session.connection).await {
@@ -197,17 +207,20 @@ impl<K: Kind> Shared<K> {
             let had_failed = std::mem::replace(&mut has_just_failed, outcome.is_err());
             match outcome {
                 Ok(value) => self.publish(&facts, Ok(Stamped { value, at: session.at }), progress.moves),
-                // An old driver may answer nothing else until its park or move has ended.
-                Err(Failure::Silent(_)) if progress.is_unanswered || remote.progress().is_unanswered => {}
+                // A driver may answer nothing else until its park, move or readout has ended.
+                Err(Failure::Silent(_)) if was_busy || self.is_busy() => {}
                 Err(failure) if failure.ends_session() => return Err(failure),
                 // Serial links drop the odd reply.
                 Err(_) if !had_failed && self.known.lock().reading.is_ok() => {}
                 Err(failure) => self.publish(&facts, Err(failure.into()), progress.moves),
             }
-            let is_fresh = commanded_at.is_some_and(|at| began < at + QUICK_AFTER_COMMAND);
-            let is_quick = is_moving || is_fresh || (has_just_failed && !had_failed);
+            let is_quick = is_moving || began < quick_until || (has_just_failed && !had_failed);
             clock.within(if is_quick { QUICK_PERIOD } else { K::PERIOD }, remote.commanded.notified()).await;
         }
+    }
+
+    fn is_busy(&self) -> bool {
+        self.remote.progress().is_unanswered || self.kind.is_at_work()
     }
 
     fn publish(&self, facts: &K::Facts, reading: Reading<K::State>, moves_seen: u64) {

@@ -63,7 +63,7 @@ pub async fn list(server: &Server, kept: &mut Option<Connection>) -> Result<Opti
     }
 }
 
-/// The number that the device has now.
+/// The number that the device has now. It is lacking if the list shows that no number is its own.
 pub async fn locate(
     server: &Server,
     kept: &mut Option<Connection>,
@@ -82,8 +82,8 @@ pub async fn locate(
         [only] => Ok(*only),
         // Some servers give all their devices one id.
         several if several.contains(&which.number) => Ok(which.number),
-        [] => Err(Failure::Refused(None, fault("no"))),
-        _ => Err(Failure::Refused(None, fault("more than one"))),
+        [] => Err(Failure::Lacking(fault("no"))),
+        _ => Err(Failure::Lacking(fault("more than one"))),
     }
 }
 

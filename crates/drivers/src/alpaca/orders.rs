@@ -47,14 +47,15 @@ struct Ledger {
     /// The start that is a move and has had no answer.
     unanswered: Option<u64>,
     moves: u64,
-    commanded_at: Option<Duration>,
+    commands: u64,
 }
 
 pub struct Progress {
     /// Those that the device has taken, or may have.
     pub moves: u64,
     pub is_unanswered: bool,
-    pub commanded_at: Option<Duration>,
+    /// Of any kind, answered or given up.
+    pub commands: u64,
 }
 
 /// The steps of one command. None of them starts anything after a halt, or goes out on a later link.
@@ -94,7 +95,7 @@ impl Remote {
         Progress {
             moves: ledger.moves,
             is_unanswered: ledger.unanswered.is_some(),
-            commanded_at: ledger.commanded_at,
+            commands: ledger.commands,
         }
     }
 
@@ -126,7 +127,9 @@ impl Remote {
             Some(number) => number,
             // The number may be another device's by now. If the server will not say, stopping matters more.
             None => match self.server.clock.within(PATIENCE, self.locate(&mut None)).await {
-                Some(found) => found?,
+                Some(Ok(found)) => found,
+                Some(Err(absent @ Failure::Lacking(_))) => return Err(absent),
+                Some(Err(failure)) => number.ok_or(failure)?,
                 None => number.ok_or_else(|| Failure::Silent(self.server.peer.silent_for(PATIENCE)))?,
             },
         };
@@ -172,7 +175,7 @@ impl Remote {
     }
 
     fn note_command(&self) {
-        self.ledger.lock().commanded_at = Some(self.server.clock.now().elapsed);
+        self.ledger.lock().commands += 1;
         self.commanded.notify_one();
     }
 

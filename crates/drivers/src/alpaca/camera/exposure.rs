@@ -54,6 +54,7 @@ pub async fn take(
     // Some old drivers answer only when a short exposure has ended.
     order.start(start, duration + STEP_LIMIT).await?;
     wait_for_image(&mut order, began, duration, was_ready).await?;
+    // Loose, because cameras round, and some count their readout in.
     let taken: Option<f64> =
         order.session.lenient("LastExposureDuration").await?.filter(|taken| *taken > 0.0);
     if taken.is_some_and(|taken| {
@@ -150,6 +151,11 @@ async fn describe(session: &mut Session, facts: &Facts, exposure: Exposure) -> R
     })
 }
 
+/// A failure while the shutter is open shows as an error from ImageReady.
+async fn look(session: &mut Session) -> Result<(i64, bool), Failure> {
+    Ok((session.get("CameraState").await?, session.get("ImageReady").await?))
+}
+
 /// `may_be_stale` holds while ImageReady could still be speaking of an earlier image.
 async fn wait_for_image(
     order: &mut Order,
@@ -164,9 +170,13 @@ async fn wait_for_image(
     loop {
         order.check()?;
         let now = clock.now().elapsed;
-        let state = order.session.get("CameraState").await?;
-        // A failure while the shutter is open shows as an error here.
-        let is_ready = order.session.get("ImageReady").await?;
+        let (state, is_ready) = match look(&mut order.session).await {
+            // Some drivers answer nothing while they read the sensor out.
+            Err(Failure::Silent(_)) if (earliest..due + IMAGE_LIMIT).contains(&clock.now().elapsed) => {
+                continue;
+            }
+            look => look?,
+        };
         is_early = is_ready && (is_early || clock.now().elapsed < earliest);
         may_be_stale = is_ready && (may_be_stale || is_early);
         let is_busy = BUSY.contains(&state);

@@ -60,6 +60,11 @@ impl Kind for Imager {
             exposure_seconds: facts.exposure_seconds.clone(),
         })
     }
+
+    /// Only an exposure listens for aborts.
+    fn is_at_work(&self) -> bool {
+        self.aborts.receiver_count() > 0
+    }
 }
 
 #[async_trait]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vision::{Bayer, FrameKind};
 
 use super::images::{COLUMNS, image_bytes, saved};
-use super::mock::{Mock, Reply, http, pass, state};
+use super::mock::{Mock, NEVER, Reply, http, pass, state};
 use crate::assert_fault;
 
 const CAMERA: &str = "camera/0";
@@ -141,6 +141,19 @@ async fn a_flag_left_up_by_the_last_image_does_not_end_the_exposure() {
     });
     camera.expose(Exposure::light(0.1)).await.unwrap();
     assert!(mock.clock.now().elapsed.as_secs() >= 15);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_driver_that_answers_nothing_during_its_readout_loses_neither_frame_nor_link() {
+    let (mock, camera) = camera_with(json!({})).await;
+    let read_out = async {
+        pass(9.9).await;
+        mock.delay("GET camera/0/camerastate", NEVER);
+        pass(20.0).await;
+        assert!(camera.read().unwrap().age(mock.clock.now()).as_secs() >= 20);
+        mock.delay("GET camera/0/camerastate", 0.0);
+    };
+    tokio::join!(expose(&*camera), read_out).0.unwrap();
 }
 
 #[tokio::test(start_paused = true)]

@@ -2,7 +2,7 @@ use devices::MountCommand;
 use drivers::alpaca::Which;
 use serde_json::json;
 
-use super::mock::{Mock, Reply, http, pass, state};
+use super::mock::{LIST, Mock, Reply, http, pass, state};
 use super::mount::{GOTO, SCOPE, goto, mount, properties};
 use crate::{assert_fault, of_date, site};
 
@@ -157,13 +157,20 @@ async fn a_device_is_followed_by_its_id_and_the_one_that_takes_its_number_is_nev
     pass(10.0).await;
     mount.send(MountCommand::Park).await.unwrap();
 
+    mock.reply(&format!("GET {LIST}"), Reply::Error(0x500, "Busy"));
+    pass(10.0).await;
+    mount.send(MountCommand::Abort).await.unwrap();
+
     mock.list(&[("Telescope", 1, "theirs"), ("Camera", 1, "ours")]);
     pass(10.0).await;
     assert_fault(mount.read(), "has no telescope with the id ours");
     assert_fault(mount.send(MountCommand::Abort).await, "has no telescope");
     let writes: Vec<_> =
         mock.requests().into_iter().map(|it| it.line).filter(|it| it.starts_with("PUT")).collect();
-    assert_eq!(writes, ["PUT telescope/1/connected Connected=true", "PUT telescope/1/park"]);
+    assert_eq!(
+        writes,
+        ["PUT telescope/1/connected Connected=true", "PUT telescope/1/park", "PUT telescope/1/abortslew"]
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -10,7 +10,7 @@ use drivers::alpaca::{Client, Which};
 use drivers::survey::Role;
 use tempfile::TempDir;
 
-use crate::indiserver::until;
+use crate::waiting::until;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
