@@ -20,6 +20,8 @@ use super::reply::{self, Failure};
 use crate::link::{Dialler, Peer};
 
 pub const ANSWER_LIMIT: Duration = Duration::from_secs(5);
+/// A connection that was closed while idle fails at once. One that takes longer has met a server that restarted.
+const IDLE_CLOSE_LIMIT: Duration = Duration::from_secs(1);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
 pub struct Server {
@@ -98,13 +100,14 @@ impl Server {
     ) -> Result<Value, Failure> {
         let mut connection = kept.take();
         loop {
-            let is_new = connection.is_none();
+            let (is_new, asked_at) = (connection.is_none(), self.clock.now().elapsed);
             let mut open = match connection.take() {
                 Some(open) => open,
                 None => self.dial().await?,
             };
             match self.exchange(&mut open, folder, call, ANSWER_LIMIT).await {
-                Err(Failure::Lost(_)) if !is_new => {}
+                Err(Failure::Lost(_))
+                    if !is_new && self.clock.now().elapsed < asked_at + IDLE_CLOSE_LIMIT => {}
                 Err(failure) if failure.is_loss() => return Err(failure),
                 answer => {
                     *kept = Some(open);

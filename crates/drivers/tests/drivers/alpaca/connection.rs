@@ -98,6 +98,18 @@ async fn a_closed_idle_connection_or_one_failed_read_is_no_loss_but_a_disconnect
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_mount_that_restarts_within_one_request_and_is_always_connected_gets_a_new_link() {
+    let (mock, mount) = mount().await;
+    let link = state(&*mount).link;
+    mock.delay(SLEWING, 4.0);
+    pass(3.0).await;
+    mock.delay(SLEWING, 0.0);
+    mock.set_down(false);
+    pass(1.0).await;
+    assert_ne!(state(&*mount).link, link);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_redirect_is_not_followed() {
     let (mock, mount) = mount().await;
     let redirect =
