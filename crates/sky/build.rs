@@ -28,6 +28,8 @@ struct Object {
     ra_hours: f64,
     dec_degrees: f64,
     common_name: String,
+    /// The magnitude and both axes, as columns.
+    measures: String,
 }
 
 /// Who says that a name belongs to an object. A stronger claim displaces weaker ones, and equal claims
@@ -73,8 +75,7 @@ fn for_each_row<const N: usize>(file: &str, mut add: impl FnMut([&str; N]) -> Re
 
 impl Index {
     fn add_catalogue_row(&mut self, row: [&str; 9]) -> Result<()> {
-        let [designation, kind, ra, dec, _magnitude, _major_axis, _minor_axis, common_name, other_names] =
-            row;
+        let [designation, kind, ra, dec, magnitude, major_axis, minor_axis, common_name, other_names] = row;
         if self.find(designation).is_ok_and(|place| self.is_designated(place, designation)) {
             return Ok(());
         }
@@ -84,6 +85,7 @@ impl Index {
             ra_hours: ra.parse()?,
             dec_degrees: dec.parse()?,
             common_name: common_name.into(),
+            measures: [magnitude, major_axis, minor_axis].join("\t"),
         });
         for name in [designation, common_name].into_iter().chain(other_names.split('|')) {
             self.add_name(name, Some(place), Claim::Catalogue);
@@ -182,11 +184,11 @@ impl Index {
     fn write(&self, folder: PathBuf) -> Result<()> {
         let (mut objects, mut offsets) = (String::new(), Vec::new());
         for (place, object) in self.objects.iter().enumerate() {
-            let Object { designation, kind, ra_hours, dec_degrees, common_name } = object;
+            let Object { designation, kind, ra_hours, dec_degrees, common_name, measures } = object;
             let is_still_its_name = common_name != designation && self.holders(common_name).contains(&place);
             let common_name = if is_still_its_name { common_name } else { "" };
             offsets.push(objects.len());
-            writeln!(objects, "{designation}\t{common_name}\t{kind}\t{ra_hours}\t{dec_degrees}")?;
+            writeln!(objects, "{designation}\t{common_name}\t{kind}\t{ra_hours}\t{dec_degrees}\t{measures}")?;
         }
 
         // Names with a number are kept apart, so that the search for a misspelt word need not read them.

@@ -7,6 +7,7 @@
 
 mod alignment;
 pub mod checks;
+mod chronicle;
 mod desk;
 mod gear;
 mod guardian;
@@ -15,6 +16,7 @@ mod journal;
 mod keeper;
 mod operations;
 mod operator;
+mod planning;
 mod routines;
 mod secrets;
 mod sequencer;
@@ -30,6 +32,7 @@ use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 use trust::Equipment;
 
+pub use chronicle::{FocusRecord, IncidentRecord, NightLog, TimeUse};
 pub use desk::{
     Activity, Agent, AgentError, AgentId, AgentMemory, AgentView, Answer, AnswerError, Card, Fact,
     GrantChange, NewAgent, OwnerAction, Reply, Status, When,
@@ -37,8 +40,12 @@ pub use desk::{
 pub use gear::Gear;
 pub use guardian::{Incident, IncidentKind, Policy, PolicyError, Restart, Thresholds};
 pub use imaging::{Archive, Darkroom, Developed, FocusSample, Negative, PixelDarkroom, Solved};
-pub use journal::{Change, Entry, JournalQuery, Kind, Numbered, Saved, Storage, StorageError};
+pub use journal::{Change, Entry, JournalQuery, Kind, NightRecord, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
+pub use planning::{
+    Ending, Milestone, MilestoneKind, Outfit, Rehearsal, RehearsedRow, RehearsedTarget, Script, Suggestion,
+    Suggestions, Twin,
+};
 pub use routines::{
     Check, Gauge, Routine, RoutineChange, RoutineError, RoutineRun, SavedRoutine, Step, Trigger,
 };
@@ -46,12 +53,14 @@ pub use secrets::{NoRandomness, fingerprint, random_hex};
 pub use sequencer::{Checkpoint, FrameRecord, LibraryError, RunState, SavedRun, SavedSequence, Tally};
 pub use settings::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 
+use chronicle::Chronicle;
 use desk::Ledger;
 use gear::Instruments;
 use guardian::Guardian;
 use imaging::Imaging;
 use journal::Recorder;
 use keeper::Keeper;
+use planning::Planning;
 use routines::Routines;
 use sequencer::Sequencer;
 
@@ -74,6 +83,8 @@ pub struct Rig {
     sequencer: Sequencer,
     guardian: Guardian,
     routines: Mutex<Routines>,
+    chronicle: Mutex<Chronicle>,
+    planning: Planning,
     restarts: BTreeMap<Equipment, Arc<dyn Restart>>,
     keeper: Keeper,
     recorder: Recorder,
@@ -106,6 +117,8 @@ impl Rig {
         let ledger = Mutex::new(Ledger::restore(saved.agents, saved.halted, &recorder, clock.now()));
         let keeper = Keeper::start(&mut gear, saved.mount, settings.clone(), clock.clone(), recorder.clone());
         let rig = Arc::new(Self {
+            chronicle: Mutex::new(Chronicle::new(saved.night, &settings, clock.now().utc)),
+            planning: Planning::default(),
             settings,
             clock,
             instruments,
@@ -132,6 +145,7 @@ impl Rig {
         rig.restore_routines(saved.routines);
         tokio::spawn(guardian::keep_watch(Arc::downgrade(&rig), rig.clock.clone()));
         tokio::spawn(guardian::watch_disk(Arc::downgrade(&rig), rig.clock.clone()));
+        tokio::spawn(chronicle::keep_chronicle(Arc::downgrade(&rig), rig.changes(), rig.clock.clone()));
         rig
     }
 
@@ -181,7 +195,10 @@ impl Rig {
             operation.wait(SHUTDOWN_PATIENCE).await;
         }
         self.ledger.lock().write_held_repeats(&self.recorder);
-        self.recorder.write(self.recorder.entry(Kind::Rig, "The rig shut down."));
+        self.recorder.record([
+            self.night_to_keep(),
+            Change::Entry(self.recorder.entry(Kind::Rig, "The rig shut down.")),
+        ]);
         self.recorder.flush().await
     }
 }

@@ -32,6 +32,7 @@ static TOOLS: LazyLock<Vec<rmcp::model::Tool>> =
 static INSTRUCTIONS: LazyLock<String> = LazyLock::new(guide::instructions);
 
 pub(crate) fn routes(app: &Shared) -> Router<Shared> {
+    app.rig.fit_twin(Arc::new(twin::Understudy));
     // An agent is its key, never a session. Host and Origin are checked for every route, before this.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)

@@ -1,4 +1,4 @@
-//! Time, coordinates, the Sun and Moon, and the names of targets.
+//! Time, coordinates, the Sun and Moon, and the names and merits of targets.
 //!
 //! Everything here is a function of its arguments: nothing reads a clock, a socket or a disk.
 //!
@@ -12,6 +12,7 @@ mod invalid;
 mod local;
 mod names;
 mod night;
+mod ranking;
 mod sexagesimal;
 mod site;
 mod sky;
@@ -24,6 +25,7 @@ pub use invalid::InvalidValue;
 pub use local::{Horizontal, Local};
 pub use names::{Target, UnknownTarget, find_target};
 pub use night::{Night, night_of};
+pub use ranking::{Brief, Light, Pick, Placing, Ranking, Subject, rank, subjects};
 pub use sexagesimal::parse_sexagesimal;
 pub use site::Site;
 pub use sky::{Sky, Twilight};

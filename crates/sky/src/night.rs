@@ -42,6 +42,10 @@ impl Night {
         Self::numbered(site, since_epoch.div_euclid(DAY_SECONDS) + i64::from(is_over))
     }
 
+    pub fn beginning_on(site: Site, evening: Date) -> Self {
+        Self::numbered(site, evening.duration_since(date_of(0)).as_secs() / DAY_SECONDS)
+    }
+
     /// How long the Sun is below -18°: 0 in a northern summer, and 24 in winter near a pole.
     pub fn dark_hours(&self) -> f64 {
         self.darkness.iter().fold(0.0, |sum, dark| sum + dark.hours())

@@ -73,3 +73,13 @@ pub(crate) fn page(connection: &Connection, query: JournalQuery) -> Result<Vec<N
     );
     connection.prepare_cached(&sql)?.query_map(values, Row::read)?.map(|row| row?.into_numbered()).collect()
 }
+
+/// Oldest first.
+pub(crate) fn about_agents(connection: &Connection, night: &str) -> Result<Vec<Entry>, Error> {
+    let sql = format!("SELECT {COLUMNS} FROM journal WHERE night = ? AND agent IS NOT NULL ORDER BY id");
+    connection
+        .prepare(&sql)?
+        .query_map([night], Row::read)?
+        .map(|row| Ok(row?.into_numbered()?.entry))
+        .collect()
+}

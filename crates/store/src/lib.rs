@@ -4,6 +4,7 @@ mod chain;
 mod folder;
 mod frames;
 mod journal;
+mod nights;
 mod owner;
 mod rig_state;
 mod sequences;
@@ -29,6 +30,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/1.sql")),
     M::up(include_str!("../migrations/2.sql")),
     M::up(include_str!("../migrations/3.sql")),
+    M::up(include_str!("../migrations/4.sql")),
 ];
 /// Only another program, such as a backup, can hold the lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -71,6 +73,8 @@ pub struct Store {
     writer: Arc<Mutex<Connection>>,
     /// Its own connection, so that a page of the journal never waits for a sync to disk.
     reader: Arc<Mutex<Connection>>,
+    /// And one for whole nights, so that the journal never waits for those.
+    night_reader: Arc<Mutex<Connection>>,
 }
 
 impl Store {
@@ -89,6 +93,7 @@ impl Store {
             folder: Arc::new(folder),
             writer: Arc::new(Mutex::new(writer)),
             reader: Arc::new(Mutex::new(reader)),
+            night_reader: Arc::new(Mutex::new(open_for_reading(path)?)),
         })
     }
 

@@ -1,11 +1,17 @@
 //! The rig's storage port, on SQLite.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
-use rig::{Agent, AgentId, Change, JournalQuery, Numbered, Saved, SavedRoutine, Storage, StorageError};
+use jiff::civil::Date;
+use parking_lot::Mutex;
+use rig::{
+    Agent, AgentId, Change, JournalQuery, NightRecord, Numbered, Saved, SavedRoutine, Storage, StorageError,
+};
 use rusqlite::Connection;
 
 use crate::sequences::{self, CHECKPOINT, RUN_SEQUENCE};
-use crate::{Error, Store, get_state, journal, parsed, put_state};
+use crate::{Error, Store, get_state, journal, nights, parsed, put_state};
 
 const MOUNT: &str = "mount";
 const HALTED: &str = "halted";
@@ -46,6 +52,7 @@ impl Store {
             routines: routines(&reader)?,
             library: sequences::library(&reader)?,
             run: sequences::run(&reader)?,
+            night: nights::last_written(&reader)?,
             halted: get_state(&reader, HALTED)?.unwrap_or_default(),
         })
     }
@@ -60,11 +67,24 @@ impl Storage for Store {
     }
 
     async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
-        let reader = self.reader.clone();
-        Ok(tokio::task::spawn_blocking(move || journal::page(&reader.lock(), query))
-            .await
-            .map_err(Error::from)??)
+        read(&self.reader, move |connection| journal::page(connection, query)).await
     }
+
+    async fn night(&self, night: Date) -> Result<NightRecord, StorageError> {
+        read(&self.night_reader, move |connection| nights::record(connection, night)).await
+    }
+
+    async fn latest_night(&self) -> Result<Option<Date>, StorageError> {
+        read(&self.night_reader, nights::latest).await
+    }
+}
+
+async fn read<T: Send + 'static>(
+    reader: &Arc<Mutex<Connection>>,
+    query: impl FnOnce(&Connection) -> Result<T, Error> + Send + 'static,
+) -> Result<T, StorageError> {
+    let reader = reader.clone();
+    Ok(tokio::task::spawn_blocking(move || query(&reader.lock())).await.map_err(Error::from)??)
 }
 
 fn routines(connection: &Connection) -> Result<Option<Vec<SavedRoutine>>, Error> {
@@ -77,6 +97,7 @@ fn routines(connection: &Connection) -> Result<Option<Vec<SavedRoutine>>, Error>
 fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
     match change {
         Change::Entry(entry) => return journal::append(connection, entry),
+        Change::Night(log) => return nights::put(connection, &log),
         Change::Mount(memory) => return put_state(connection, MOUNT, &memory),
         Change::Running(nouns) => return put_state(connection, RUNNING, &nouns),
         Change::Halted(halted) => return put_state(connection, HALTED, &halted),

@@ -1,15 +1,18 @@
-//! How much motion an agent may still ask for.
+//! How much motion, and how many rehearsals, an agent may still ask for.
 
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sky::Moment;
 
-use crate::Refusal;
+use crate::{Refusal, spoken};
 
 pub const MOTIONS_PER_HOUR: usize = 10;
 pub const DENIAL_PAUSE: Duration = Duration::from_secs(5 * 60);
+const MOST_REHEARSALS: usize = 30;
+const REHEARSAL_PERIOD: Duration = Duration::from_secs(600);
 const HOUR: Duration = Duration::from_secs(3600);
 
 /// Kept on monotonic time, so a step of the wall clock neither frees nor traps an agent.
@@ -93,6 +96,41 @@ impl Budget {
 
     fn counted(&self, now: Moment) -> impl Iterator<Item = Duration> {
         self.counted_until.iter().filter_map(move |&until| left(until, now))
+    }
+}
+
+/// One rehearsal at a time, and thirty in ten minutes.
+#[derive(Debug, Default)]
+pub struct RehearsalBudget {
+    /// Soonest first.
+    counted_until: Vec<Duration>,
+    under_way: Weak<()>,
+}
+
+impl RehearsalBudget {
+    /// The rehearsal is under way until what this gives is dropped.
+    pub fn begin(&mut self, now: Moment) -> Result<Arc<()>, Refusal> {
+        self.counted_until.retain(|&until| until > now.elapsed);
+        if self.under_way.strong_count() > 0 {
+            return Err(Refusal::Busy("its last rehearsal is still under way".into()));
+        }
+        if let Some(&soonest) =
+            self.counted_until.first().filter(|_| self.counted_until.len() >= MOST_REHEARSALS)
+        {
+            return Err(Refusal::Busy(format!(
+                "it has had {MOST_REHEARSALS} rehearsals in {}, and can have another in {}",
+                spoken(REHEARSAL_PERIOD),
+                spoken(soonest - now.elapsed)
+            )));
+        }
+        self.counted_until.push(now.elapsed + REHEARSAL_PERIOD);
+        let token = Arc::new(());
+        self.under_way = Arc::downgrade(&token);
+        Ok(token)
+    }
+
+    pub fn is_untouched(&self, now: Moment) -> bool {
+        self.under_way.strong_count() == 0 && self.counted_until.iter().all(|&until| until <= now.elapsed)
     }
 }
 

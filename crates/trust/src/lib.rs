@@ -18,7 +18,7 @@ mod tools;
 
 pub use arguments::{Argument, Arguments};
 pub use autonomy::{Doer, Permit, Playbook, PlaybookTier, Weighing, permit};
-pub use budget::{Budget, DENIAL_PAUSE, MOTIONS_PER_HOUR, SavedBudget};
+pub use budget::{Budget, DENIAL_PAUSE, MOTIONS_PER_HOUR, RehearsalBudget, SavedBudget};
 pub use dial::{Grant, Level, Switch, Switches, Tier};
 pub use earned::{Promotion, RoutineLevel, RunResult, Standing};
 pub use gate::{Verdict, WhyAsk, abilities, judge};

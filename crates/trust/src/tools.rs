@@ -22,6 +22,9 @@ pub enum Tool {
     CheckTargetVisibility,
     ListSavedSequences,
     GetApprovalStatus,
+    SuggestTargets,
+    RehearseSequence,
+    GetNightReport,
     RunAutofocus,
     SetFilter,
     PauseSequence,
@@ -64,6 +67,22 @@ const SEQUENCE: Argument =
 const SEARCH: Argument =
     Argument::text("search", "Only sequences with this in their own name or a target's.");
 const NIGHT: Argument = Argument::text("night", "Only the night that began on this date, as YYYY-MM-DD.");
+const NIGHT_AHEAD: Argument =
+    Argument::text("night", "The date on which a later night begins, as YYYY-MM-DD. Tonight unless given.");
+const NIGHT_PAST: Argument = Argument::text(
+    "night",
+    "The date on which the night began, as YYYY-MM-DD. The latest with a run unless given.",
+);
+const TARGET_COUNT: Argument = Argument::count("limit", "How many targets: 10 unless given, 50 at most.");
+const KIND: Argument = Argument::text("kind", "Only one kind: galaxy, nebula or cluster.");
+const NARROWBAND: Argument = Argument::flag(
+    "narrowband",
+    "Whether there is a narrowband or dual-band filter. Leave it out to go by the names in the filter wheel.",
+);
+const FIELD_WIDTH: Argument = Argument::number(
+    "field_width_degrees",
+    "The long side of a 3:2 field. Leave it out to use the camera's own field.",
+);
 const LIMIT: Argument = Argument::count("limit", "Entries in the page: 30 unless given, 100 at most.");
 const CURSOR: Argument = Argument::text("cursor", "The next_cursor of the page before.");
 const REQUEST_ID: Argument = Argument::text("request_id", "Your latest request unless given.");
@@ -160,6 +179,21 @@ impl Tool {
                 "check that request",
                 "What became of your own request, and how the approved move is going.",
                 &[REQUEST_ID, WAIT_SECONDS],
+            ),
+            Self::SuggestTargets => observe(
+                "suggest targets",
+                "Ranks the deep-sky targets for the darkness that is left tonight, by this rig's field, filters and limits and by the Moon. Each has its position, its hours, its best time and the factors of its score.",
+                &[TARGET_COUNT, KIND, NIGHT_AHEAD, NARROWBAND, FIELD_WIDTH],
+            ),
+            Self::RehearseSequence => observe(
+                "rehearse that sequence",
+                "Runs a sequence on a simulated twin of this rig under a clear sky, and moves nothing. Gives the frames that will and will not fit for each target, and a timeline of slews, flips and limits.",
+                &[SEQUENCE, NIGHT_AHEAD],
+            ),
+            Self::GetNightReport => observe(
+                "read the night's report",
+                "Sums up a night: integration by target and filter, time lost by cause, focus and guiding, incidents, and what each agent did.",
+                &[NIGHT_PAST],
             ),
             Self::RunAutofocus => operate(
                 Switch::Autofocus,

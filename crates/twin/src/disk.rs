@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use parking_lot::Mutex;
 use plans::Sequence;
 use rig::{
-    Archive, Change, Entry, FrameRecord, JournalQuery, Negative, Numbered, Saved, SavedRun, SavedSequence,
-    Storage, StorageError,
+    Archive, Change, Entry, FrameRecord, JournalQuery, Negative, NightLog, NightRecord, Numbered, Saved,
+    SavedRun, SavedSequence, Storage, StorageError,
 };
 use tokio::sync::watch;
 use vision::Caption;
@@ -41,6 +41,7 @@ pub struct Disk {
     pub files: Mutex<Vec<Filed>>,
     /// The frames that the rig has counted.
     pub records: Mutex<Vec<FrameRecord>>,
+    nights: Mutex<Vec<NightLog>>,
     staged: Mutex<Vec<Filed>>,
     saved: Mutex<Saved>,
     run_sequence: Mutex<Arc<Sequence>>,
@@ -49,7 +50,7 @@ pub struct Disk {
 impl Disk {
     /// What a rig that starts now is given.
     pub fn load(&self) -> Saved {
-        let mut saved = self.saved.lock().clone();
+        let mut saved = Saved { night: self.nights.lock().last().cloned(), ..self.saved.lock().clone() };
         if let Some(run) = &mut saved.run {
             run.frames = self
                 .records
@@ -76,6 +77,11 @@ impl Disk {
         match change {
             Change::Entry(entry) => self.entries.lock().push(entry),
             Change::Frame(frame) => self.records.lock().push(frame),
+            Change::Night(log) => {
+                let mut nights = self.nights.lock();
+                nights.retain(|kept| kept.id != log.id);
+                nights.push(*log);
+            }
             Change::Agent(agent) => match saved.agents.iter_mut().find(|(kept, _)| kept.id == agent.id) {
                 Some((kept, _)) => *kept = agent,
                 None => saved.agents.push((agent, Default::default())),
@@ -145,6 +151,20 @@ impl Storage for Disk {
             .take(query.limit)
             .map(|(id, entry)| Numbered { id, entry: entry.clone() })
             .collect())
+    }
+
+    async fn night(&self, night: Date) -> Result<NightRecord, StorageError> {
+        let is_about_an_agent = |entry: &&Entry| entry.night == night && entry.agent.is_some();
+        Ok(NightRecord {
+            logs: self.nights.lock().iter().filter(|log| log.night == night).cloned().collect(),
+            frames: self.records.lock().iter().filter(|frame| frame.night == night).cloned().collect(),
+            agent_entries: self.entries.lock().iter().filter(is_about_an_agent).cloned().collect(),
+        })
+    }
+
+    async fn latest_night(&self) -> Result<Option<Date>, StorageError> {
+        let logged = self.nights.lock().iter().filter(|log| log.had_lights).map(|log| log.night).max();
+        Ok(logged.max(self.records.lock().iter().map(|frame| frame.night).max()))
     }
 }
 

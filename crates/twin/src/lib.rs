@@ -4,10 +4,13 @@
 
 mod darkroom;
 mod disk;
+mod lookalikes;
 mod mains;
 mod restarts;
+mod understudy;
 
 pub use darkroom::Estimator;
 pub use disk::{Disk, DiskState, Filed};
 pub use mains::{Mains, Plugged};
 pub use restarts::restarts;
+pub use understudy::Understudy;

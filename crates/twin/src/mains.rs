@@ -8,7 +8,9 @@ use devices::{
     MountCommand, Reading, Settle, Switch,
 };
 use jiff::civil::Date;
-use rig::{Archive, Change, Gear, JournalQuery, Negative, Numbered, Restart, Storage, StorageError};
+use rig::{
+    Archive, Change, Gear, JournalQuery, Negative, NightRecord, Numbered, Restart, Storage, StorageError,
+};
 use tokio::sync::watch;
 use vision::Caption;
 
@@ -118,6 +120,8 @@ pass_on!(Restart { restart() -> Result<(), String>; });
 pass_on!(Storage {
     commit(changes: Vec<Change>) -> Result<(), StorageError>;
     journal(query: JournalQuery) -> Result<Vec<Numbered>, StorageError>;
+    night(night: Date) -> Result<NightRecord, StorageError>;
+    latest_night() -> Result<Option<Date>, StorageError>;
 });
 
 #[async_trait]

@@ -55,7 +55,7 @@ impl Rig {
         self.to_the_end(async move |rig| rig.serve_write(write).await).await.into()
     }
 
-    async fn serve_reading(&self, agent: &AgentId, tool: Tool, arguments: &Arguments) -> Answer {
+    async fn serve_reading(self: &Arc<Self>, agent: &AgentId, tool: Tool, arguments: &Arguments) -> Answer {
         let (result, verb) = (self.observe(agent, tool, arguments).await, tool.declaration().verb);
         let noted = self.with_file(agent, |file, now| {
             let refused = |refusal: &Refusal| Reply::refused(refusal, &file.agent.name, verb);
@@ -77,7 +77,11 @@ impl Rig {
             Ok(Admission::Repeat(reply)) => Ok(reply),
             Ok(Admission::NothingToDo(action)) => Ok(self.nothing_to_do(&write, &action)),
             Ok(Admission::Filed { id, reply, receipt }) => {
-                return self.confirm_filing(&write, &id, reply, receipt).await;
+                let reply = self.confirm_filing(&write, &id, reply, receipt).await;
+                if let Ok(action) = write.action {
+                    tokio::spawn(self.add_rehearsal_to_card(write.agent, id, action));
+                }
+                return reply;
             }
             Ok(Admission::Cleared { ticket, revision, receipt }) => {
                 self.begin(&write, ticket, revision, receipt).await
@@ -186,7 +190,8 @@ impl Rig {
             tool: write.tool,
             action: action.clone(),
             reason: write.reason.clone(),
-            facts: self.facts_about(action, clearance, Some(&file.agent)),
+            facts: [self.facts_about(action, clearance, Some(&file.agent)), self.rehearsal_to_come(action)]
+                .concat(),
             why: why.sentence(&file.agent.name),
             operation: None,
         };

@@ -1,5 +1,7 @@
 //! The card that the owner answers. The rig writes every word of it but the agent's reason.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use sky::{Local, Moment, Sky};
@@ -11,7 +13,7 @@ use super::{Agent, AgentId, Question, whole_seconds};
 use crate::checks::{Clearance, Conditions, Route};
 use crate::journal::Actor;
 use crate::operations::{Action, Centering, Destination, RunCommand};
-use crate::{Rig, Settings};
+use crate::{Rig, SavedSequence, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Card {
@@ -40,6 +42,11 @@ pub struct Card {
 pub struct Fact {
     pub label: &'static str,
     pub value: String,
+}
+
+impl Fact {
+    /// The label of each line of a rehearsal.
+    pub const REHEARSAL: &str = "Rehearsal";
 }
 
 impl Card {
@@ -105,6 +112,39 @@ impl Rig {
             }
             _ => facts(action, clearance, self.is_guiding(), &self.keeper.conditions(), &self.settings),
         }
+    }
+
+    /// Holds the rehearsal's place, so that the card need not wait for it.
+    pub(super) fn rehearsal_to_come(&self, action: &Action) -> Vec<Fact> {
+        let is_coming = self.has_twin() && matches!(action, Action::Run(RunCommand::Start { .. }));
+        Vec::from_iter(is_coming.then(|| Fact { label: Fact::REHEARSAL, value: "Being worked out…".into() }))
+    }
+
+    pub(super) async fn add_rehearsal_to_card(
+        self: Arc<Self>,
+        agent: AgentId,
+        request_id: String,
+        action: Action,
+    ) {
+        let (Action::Run(RunCommand::Start { id, sequence }), true) = (action, self.has_twin()) else {
+            return;
+        };
+        let tally =
+            self.sequencer.library.lock().get(&id).map(|saved| saved.tally.clone()).unwrap_or_default();
+        let lines = match self.rehearse_for_card(SavedSequence { id, sequence, tally }).await {
+            Ok(rehearsal) => rehearsal.lines(),
+            Err(refusal) => vec![format!("There is none: {refusal}.")],
+        };
+        self.with_file(&agent, |file, _| {
+            if let Some(request) = file.requests.waiting_mut().filter(|request| request.id == request_id) {
+                request.subject.facts.retain(|fact| fact.label != Fact::REHEARSAL);
+                request
+                    .subject
+                    .facts
+                    .extend(lines.into_iter().map(|value| Fact { label: Fact::REHEARSAL, value }));
+            }
+        });
+        self.recorder.signal_change();
     }
 }
 

@@ -40,6 +40,8 @@ pub enum Kind {
     Library,
     /// What Guardian or the built-in operator saw or decided.
     Guardian,
+    /// The morning's summary of a night.
+    Report,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]

@@ -7,4 +7,4 @@ mod storage;
 pub(crate) use entry::{Actor, BUILT_IN_ACTORS};
 pub use entry::{Entry, Kind, Numbered};
 pub(crate) use recorder::{Receipt, Recorder};
-pub use storage::{Change, JournalQuery, Saved, Storage, StorageError};
+pub use storage::{Change, JournalQuery, NightRecord, Saved, Storage, StorageError};

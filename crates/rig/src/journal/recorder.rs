@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use devices::Clock;
+use jiff::civil::Date;
 use parking_lot::Mutex;
 use sky::Site;
 use tokio::sync::{Notify, broadcast, watch};
 
 use super::entry::RIG;
-use super::{Change, Entry, JournalQuery, Kind, Numbered, Storage, StorageError};
+use super::{Change, Entry, JournalQuery, Kind, NightRecord, Numbered, Storage, StorageError};
 
 /// In real time, like the retry: a disk is no faster for the rig's clock being sped up.
 const DISK_PATIENCE: Duration = Duration::from_secs(5);
@@ -142,12 +143,26 @@ impl Recorder {
     }
 
     pub async fn read(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
+        self.once_written(self.0.storage.journal(query)).await
+    }
+
+    pub async fn night(&self, night: Date) -> Result<NightRecord, StorageError> {
+        self.once_written(self.0.storage.night(night)).await
+    }
+
+    pub async fn latest_night(&self) -> Result<Option<Date>, StorageError> {
+        self.once_written(self.0.storage.latest_night()).await
+    }
+
+    /// Reads, with everything recorded before this call.
+    async fn once_written<T>(
+        &self,
+        read: impl Future<Output = Result<T, StorageError>>,
+    ) -> Result<T, StorageError> {
         let serial = self.0.queue.lock().serial;
         // What is already on a failing disk is still worth reading.
         let _ = Receipt { recorder: self.clone(), serial }.on_disk().await;
-        tokio::time::timeout(DISK_PATIENCE, self.0.storage.journal(query))
-            .await
-            .unwrap_or_else(|_| Err(stalled()))
+        tokio::time::timeout(DISK_PATIENCE, read).await.unwrap_or_else(|_| Err(stalled()))
     }
 
     /// Waits through a failure for the next try, as there will be no later one.

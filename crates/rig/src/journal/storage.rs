@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use plans::Sequence;
 
 use crate::{
-    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, Numbered, Policy, SavedRoutine,
-    SavedRun, SavedSequence, Tally,
+    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, NightLog, Numbered, Policy,
+    SavedRoutine, SavedRun, SavedSequence, Tally,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +33,8 @@ pub enum Change {
     /// None once the run is over.
     Checkpoint(Option<Box<Checkpoint>>),
     Frame(FrameRecord),
+    /// By its id.
+    Night(Box<NightLog>),
     Policy(Arc<Policy>),
     /// The night whose sunrise Guardian has yet to act on.
     SunriseDue(Option<Date>),
@@ -45,6 +47,7 @@ impl Change {
         match (self, earlier) {
             (Self::AgentMemory(id, _), Self::AgentMemory(other, _)) => id == other,
             (Self::Tally(id, _), Self::Tally(other, _)) => id == other,
+            (Self::Night(log), Self::Night(other)) => log.id == other.id,
             (Self::Mount(_), Self::Mount(_))
             | (Self::Checkpoint(_), Self::Checkpoint(_))
             | (Self::Running(_), Self::Running(_))
@@ -70,6 +73,17 @@ pub struct Saved {
     pub sunrise_due: Option<Date>,
     /// Oldest first. None if there has never been one.
     pub routines: Option<Vec<SavedRoutine>>,
+    /// The one that was written last.
+    pub night: Option<NightLog>,
+}
+
+/// What is stored of one night, oldest first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NightRecord {
+    pub logs: Vec<NightLog>,
+    pub frames: Vec<FrameRecord>,
+    /// The journal's entries that are about an agent.
+    pub agent_entries: Vec<Entry>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,4 +102,9 @@ pub trait Storage: Send + Sync {
 
     /// Newest first.
     async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError>;
+
+    async fn night(&self, night: Date) -> Result<NightRecord, StorageError>;
+
+    /// That has a frame, or had a run with lights.
+    async fn latest_night(&self) -> Result<Option<Date>, StorageError>;
 }

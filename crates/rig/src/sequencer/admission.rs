@@ -139,7 +139,7 @@ impl Rig {
         self.check_can_run(&sequence, needs)
     }
 
-    fn check_can_run(&self, sequence: &Sequence, needs: Needs) -> Result<(), Refusal> {
+    pub(crate) fn check_can_run(&self, sequence: &Sequence, needs: Needs) -> Result<(), Refusal> {
         self.sequence_problems(sequence).into_iter().next().map_or(Ok(()), Err)?;
         self.sequencer.archive.as_ref().ok_or(Refusal::NotFitted("folder for frames"))?;
         checks::check_run(needs.slews, needs.first, &self.keeper.conditions(), &self.settings)?;

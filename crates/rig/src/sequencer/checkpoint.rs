@@ -99,7 +99,8 @@ impl Rig {
         checkpoint.poor_frames += u32::from(frame.flaw.is_some());
         let tally = self.sequencer.library.lock().count(&checkpoint.sequence_id, &run.sequence, row);
         let entry = self.recorder.entry(Kind::Frame, frame.in_words(checkpoint));
-        let changes = [Change::Entry(entry), Change::Frame(frame.clone()), run.to_keep()];
+        let changes =
+            [Change::Entry(entry), Change::Frame(frame.clone()), run.to_keep(), self.night_to_keep()];
         self.recorder.record(changes.into_iter().chain(tally));
         if run.frames.len() >= SavedRun::FRAMES_KEPT {
             run.frames.pop_front();

@@ -10,11 +10,15 @@ mod imaging;
 mod journal;
 mod library;
 mod mount;
+mod report;
 mod run;
 mod status;
 mod visibility;
 mod weather;
 
+use std::sync::Arc;
+
+use jiff::civil::Date;
 use trust::{Arguments, Refusal, Tool};
 
 pub use crate::operations::{Progress, Stage};
@@ -25,6 +29,7 @@ pub use imaging::{AutofocusState, AutofocusView, FrameView};
 pub use journal::JournalPage;
 pub use library::{LibraryPage, SequenceSummary, SequenceView, TargetSummary, Track, TrackPoint};
 pub use mount::MountView;
+pub use report::{AgentSum, Integration, Loss, NightReport, Spread};
 pub use run::{RowProgress, RunView};
 pub use status::{Attention, RigStatus, Setting, SkyView, Trouble};
 pub use visibility::VisibilityView;
@@ -34,7 +39,7 @@ use crate::{AgentId, Answer, Rig};
 
 impl Rig {
     pub(crate) async fn observe(
-        &self,
+        self: &Arc<Self>,
         agent: &AgentId,
         tool: Tool,
         arguments: &Arguments,
@@ -53,6 +58,9 @@ impl Rig {
             Tool::GetLastImage => self.last_image(),
             Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),
             Tool::CheckTargetVisibility => Answer::of(self.visibility(arguments)?),
+            Tool::SuggestTargets => Answer::of(self.suggestions(arguments).await?),
+            Tool::RehearseSequence => Answer::of(self.rehearse_named(agent, arguments).await?),
+            Tool::GetNightReport => Answer::of(self.report_for_agent(arguments).await?),
             Tool::GetApprovalStatus => Answer::of(self.approval_status(agent, arguments).await?),
             Tool::RunAutofocus
             | Tool::SetFilter
@@ -78,4 +86,21 @@ pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
 
 fn age_seconds<T>(stamped: &devices::Stamped<T>, now: sky::Moment) -> f64 {
     rounded(stamped.age(now).as_secs_f64(), 1)
+}
+
+/// For spans as long as a night, which are hard to picture in minutes.
+pub fn hours_and_minutes(seconds: f64) -> String {
+    let minutes = (seconds / 60.0).round().max(1.0) as u64;
+    match (minutes / 60, minutes % 60) {
+        (0, minutes) => format!("{minutes} min"),
+        (hours, 0) => format!("{hours} h"),
+        (hours, minutes) => format!("{hours} h {minutes} min"),
+    }
+}
+
+/// The series for the Sun and Moon hold for these years.
+pub fn night_argument(arguments: &Arguments) -> Result<Option<Date>, Refusal> {
+    arguments.parsed("night", "a date such as 2027-01-31, from 1900 to 2100", |text| {
+        text.parse().ok().filter(|date: &Date| (1900..=2100).contains(&date.year()))
+    })
 }

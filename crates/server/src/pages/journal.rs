@@ -11,6 +11,7 @@ use trust::capitalized;
 
 use super::layout::{self, Page, Section};
 use super::parts::{entry_text, panel, time_of_day};
+use super::planning::REPORT;
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -30,7 +31,10 @@ pub(super) async fn show(State(app): State<Shared>, place: Result<Query<Place>, 
     let query =
         JournalQuery { night: place.night, before: place.cursor, notices_only: false, limit: PAGE_LENGTH };
     let content = html! {
-        h1 { "Journal" }
+        .spread {
+            h1 { "Journal" }
+            a.button href={ (REPORT) @if let Some(night) = place.night { "?night=" (night) } } { "Night report" }
+        }
         form.inline action=(SECTION.path) {
             label { "Night that began on" input type="date" name="night" required value=[place.night]; }
             button { "Show" }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::layout::{self, Page, Section};
 use super::parts::{confirmed, counted, hours_and_minutes, refusal_slot};
-use super::run;
+use super::{planning, run};
 use crate::api::{Listing, Query};
 use crate::problem::Problem;
 use crate::{App, Shared, aside};
@@ -25,6 +25,7 @@ pub(super) async fn show(
     let listing = listing.map(|Query(listing)| listing).unwrap_or_default();
     let content = html! {
         .spread { h1 { "Library" } a.button.primary href="/library/new" { "New sequence" } }
+        a #tonight.button href=(planning::TONIGHT) { "Tonight's best targets" }
         (import())
         form.inline action=(SECTION.path) role="search" {
             input type="search" name="search" value=[&listing.search] aria-label="Sequence or target" placeholder="Sequence or target";
@@ -74,6 +75,7 @@ fn entry(summary: &SequenceSummary, problems: &[String]) -> Markup {
             @if let Some(problem) = problems.first() { p.warn { (problem) } }
             .buttons {
                 a.button href={ (SECTION.path) "/" (id) } { "Edit" }
+                @if !summary.draft { a.button href={ (SECTION.path) "/" (id) "/rehearsal" } { "Rehearse" } }
                 @if problems.is_empty() && !summary.draft { (start(id)) }
             }
             details id={ "more-" (id) } { summary { "More" } (housekeeping(summary)) }

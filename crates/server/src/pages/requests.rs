@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use maud::{Markup, html};
-use rig::Card;
+use rig::{Card, Fact};
 use serde_json::json;
 use trust::spoken;
 
@@ -59,11 +59,16 @@ fn asker(request: &Card) -> Markup {
 fn particulars(request: &Card) -> Markup {
     let (plan, facts): (Vec<_>, Vec<_>) =
         request.facts.iter().partition(|item| matches!(item.label, "First" | "Then"));
+    let (rehearsal, facts): (Vec<&Fact>, Vec<&Fact>) =
+        facts.into_iter().partition(|item| item.label == Fact::REHEARSAL);
     html! {
         dl.facts { @for item in facts { (fact(item.label, clauses(&item.value))) } }
         @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
         @else if request.agent_id.is_some() { p.hint { "It gave no reason." } }
         // After the reason, which a long list would push out of sight.
+        @if let Some((summary, targets)) = rehearsal.split_first() {
+            .rehearsed { h3 { (Fact::REHEARSAL) } p { (summary.value) } @for line in targets { p.hint { (line.value) } } }
+        }
         @if !plan.is_empty() { h3 { (counted(plan.len(), "step")) } (steps(plan.iter().map(|step| &step.value))) }
         p.hint { (request.why) " " (request.limits) }
     }

@@ -14,8 +14,8 @@ pub(super) fn quality(frames: &[FrameRecord], frames_done: u32) -> Markup {
     let numbered: Vec<_> =
         frames.iter().enumerate().map(|(index, frame)| ((first + index) as f64, frame)).collect();
     let charts = [
-        ("hfr-chart", chart("HFR, px", &numbered, |frame| frame.hfr)),
-        ("rms-chart", chart("Guiding RMS, ″", &numbered, |frame| frame.guiding_rms_arcseconds)),
+        ("hfr-chart", chart("HFR, px", &numbered, |frame| frame.hfr, None)),
+        ("rms-chart", chart("Guiding RMS, ″", &numbered, |frame| frame.guiding_rms_arcseconds, None)),
     ];
     let flaws = numbered
         .iter()
@@ -32,20 +32,28 @@ pub(super) fn quality(frames: &[FrameRecord], frames_done: u32) -> Markup {
     panel("quality", "Quality", content)
 }
 
-fn chart(
+/// Each frame comes with its place along the axis, which is its number unless `label` words it.
+pub(super) fn chart(
     quantity: &str,
     frames: &[(f64, &FrameRecord)],
     read: fn(&FrameRecord) -> Option<f64>,
+    label: Option<&dyn Fn(f64) -> String>,
 ) -> Option<Markup> {
     let measured = || frames.iter().filter_map(|&(number, frame)| Some((number, read(frame)?)));
     let (largest, (_, latest)) =
         (measured().map(|(_, value)| value).reduce(f64::max)?, measured().next_back()?);
-    let top = largest.ceil();
-    let plot = Plot::new(frames.first()?.0..=frames.last()?.0, top);
+    // Rounder for counts, so that the line at half height has a short label too.
+    let top = if largest > 20.0 { (largest / 20.0).ceil() * 20.0 } else { largest.ceil() };
+    let (first, last) = (frames.first()?.0, frames.last()?.0);
+    let plot = Plot::new(first..=last, top);
+    let labelled = if last > first { &[0.0, 0.5, 1.0][..] } else { &[0.0] };
     // Smaller as they crowd, so that the trend stays visible.
     let radius = format!("{:.1}", (120.0 / frames.len() as f64).clamp(1.2, 3.5));
     let marks = html! {
-        (plot.end_labels())
+        @match label {
+            Some(label) => @for at in labelled.iter().map(|share| first + share * (last - first)) { (plot.label(at, label(at))) },
+            None => (plot.end_labels()),
+        }
         (plot.line("curve", measured()))
         @for &(number, frame) in frames {
             @match (read(frame), &frame.flaw) {

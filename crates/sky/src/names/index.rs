@@ -28,15 +28,35 @@ impl Entry {
     }
 
     pub fn target(self) -> Option<Target> {
-        let line = OBJECTS.get(self.object_offset..)?.lines().next()?;
-        let [designation, common_name, kind, ra_hours, dec_degrees] = columns(line);
-        Some(Target {
+        Some(Listed::parse(OBJECTS.get(self.object_offset..)?.lines().next()?)?.target)
+    }
+}
+
+/// An object with what its catalogue measured.
+pub struct Listed {
+    pub target: Target,
+    pub magnitude: Option<f64>,
+    /// The major and the minor axis.
+    pub arcminutes: Option<(f64, f64)>,
+}
+
+impl Listed {
+    fn parse(line: &'static str) -> Option<Self> {
+        let [designation, common_name, kind, ra_hours, dec_degrees, magnitude, major, minor] = columns(line);
+        let target = Target {
             designation: designation.to_owned(),
             common_name: (!common_name.is_empty()).then(|| common_name.to_owned()),
             kind,
             position: J2000::new(ra_hours.parse().ok()?, dec_degrees.parse().ok()?).ok()?,
-        })
+        };
+        let major = major.parse().ok().filter(|&major: &f64| major > 0.0);
+        let arcminutes = major.map(|major| (major, minor.parse().unwrap_or(major)));
+        Some(Self { target, magnitude: magnitude.parse().ok(), arcminutes })
     }
+}
+
+pub fn listed() -> impl Iterator<Item = Listed> {
+    OBJECTS.lines().filter_map(Listed::parse)
 }
 
 pub fn filed_under(key: &str) -> impl Iterator<Item = Entry> {
@@ -74,7 +94,7 @@ fn from_first_line_not_before(table: &'static str, key: &str) -> &'static str {
     table.split_at(low).1
 }
 
-fn columns<const N: usize>(line: &str) -> [&str; N] {
+pub fn columns<const N: usize>(line: &str) -> [&str; N] {
     let mut columns = line.split('\t');
     [(); N].map(|()| columns.next().unwrap_or_default())
 }

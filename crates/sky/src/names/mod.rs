@@ -5,6 +5,7 @@ mod key;
 mod near;
 
 use crate::equatorial::J2000;
+pub(crate) use index::{Listed, columns, listed};
 use key::key;
 
 /// In bytes. The longest label is under half of this.

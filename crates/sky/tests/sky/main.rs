@@ -6,6 +6,7 @@ mod names;
 mod nights;
 mod oracle;
 mod properties;
+mod ranking;
 
 use jiff::Timestamp;
 use sky::Site;

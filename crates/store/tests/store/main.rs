@@ -6,6 +6,7 @@ mod folder;
 mod frames;
 mod guardian;
 mod migration;
+mod nights;
 mod saving;
 mod sequences;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use store::Store;
 use tempfile::TempDir;
 
-fn read<T: DeserializeOwned>(value: Value) -> T {
+pub fn read<T: DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()
 }
 
@@ -23,7 +23,7 @@ fn put(saved: &SavedSequence) -> Change {
     Change::Sequence(saved.id.clone(), Some(saved.sequence.clone()))
 }
 
-fn frame(run_id: &str, number: usize) -> FrameRecord {
+pub fn frame(run_id: &str, number: usize) -> FrameRecord {
     read(json!({
         "run_id": run_id, "night": "2027-02-28", "began_utc": "2027-03-01T04:00:00.25Z", "target": "3I/ATLAS",
         "kind": "light", "filter": "Hα", "seconds": 0.1, "star_count": 412, "hfr": 1.875,

@@ -8,6 +8,7 @@ use vision::{Caption, Pointing, Position};
 
 use super::saving::Arrival;
 use super::{Break, Flow, Leg, MOST_FAILURES_IN_A_ROW, trouble};
+use crate::TimeUse;
 use crate::sequencer::plan::{Circumstances, RowId};
 use crate::sequencer::shown;
 
@@ -38,6 +39,11 @@ impl Leg<'_> {
             exposure.seconds
         ));
         self.run(|run| run.exposing = Some((began.elapsed, exposure.seconds)));
+        self.rig.spend_time_on(if row.is_light() {
+            TimeUse::UnfinishedFrames
+        } else {
+            TimeUse::CalibrationFrames
+        });
         let mut caption = self.caption(target, row, exposure, began.utc);
         let mut circumstances = Circumstances::default();
         let image = tokio::select! {
@@ -51,12 +57,16 @@ impl Leg<'_> {
             Err(cause) => return self.camera_failed(&cause).await,
         };
         self.failures.camera = 0;
+        self.rig.on_timeline(|timeline, now| timeline.add_frame(id, exposure.seconds, began.utc, now));
         self.run(|run| run.signs.camera_fault = None);
         if let Ok(camera) = self.rig.camera_state() {
             caption.gain = caption.gain.or(camera.gain.map(|gain| gain.value));
             caption.offset = caption.offset.or(camera.offset.map(|offset| offset.value));
         }
         if row.is_light() {
+            self.rig.note_frame_arrived(
+                (self.rig.clock.now().elapsed - began.elapsed).saturating_sub(row.duration()),
+            );
             circumstances.guiding_rms_arcseconds =
                 self.guiding_rms().or(circumstances.guiding_rms_arcseconds);
             self.lights_since_dither += 1;

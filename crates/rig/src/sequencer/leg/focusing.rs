@@ -5,6 +5,7 @@ use std::time::Duration;
 use plans::{Frames, Target};
 
 use super::{Flow, Leg, trouble};
+use crate::MilestoneKind;
 use crate::checks::check_bounds;
 use crate::operations::{Action, Setback};
 use crate::sequencer::plan::{Crossing, FocusStep};
@@ -35,6 +36,7 @@ impl Leg<'_> {
                 self.frame_saved().await?;
                 self.heed()?;
                 self.tell(format!("The run is focusing, as {because}."));
+                self.rig.mark(MilestoneKind::Focus, Some(index), || format!("Focus, as {because}."));
                 match self.step(Action::Autofocus).await {
                     Ok(()) => {
                         let position = self.rig.focuser_state().map_err(trouble)?.position;

@@ -8,6 +8,7 @@ use sky::J2000;
 use trust::spoken;
 
 use super::{Break, Flow, Leg, MOST_FAILURES_IN_A_ROW};
+use crate::TimeUse;
 use crate::checks::Correction;
 use crate::operations::{Action, Setback};
 use crate::sequencer::Pause;
@@ -35,6 +36,7 @@ impl Leg<'_> {
         if state.mode == GuiderMode::Guiding && !state.stalled {
             return Ok(true);
         }
+        self.rig.spend_time_on(TimeUse::GuiderSettling);
         self.report("The run is starting the guider.".into());
         let settle = self.rig.settings.run.settle();
         self.rig.guider_was_started.store(true, Ordering::Relaxed);
@@ -52,6 +54,7 @@ impl Leg<'_> {
             return Ok(true);
         }
         self.lights_since_dither = 0;
+        self.rig.spend_time_on(TimeUse::GuiderSettling);
         self.report("The run is dithering.".into());
         let (settle, settings) = (self.rig.settings.run.settle(), &self.rig.settings.run);
         match &self.rig.guider {

@@ -19,14 +19,14 @@ use jiff::Timestamp;
 use plans::{FrameKind, Frames, Sequence, Target};
 use sky::Moment;
 use tokio::task::JoinHandle;
-use trust::Refusal;
+use trust::{Refusal, capitalized};
 
 use super::plan::{Next, RowId, Schedule, Tonight, slot_of};
 use super::{Pause, Run, RunState, shown};
 use crate::journal::Actor;
 use crate::keeper::Interruption;
 use crate::operations::{Action, Operation, RunCommand, Setback};
-use crate::{Kind, Rig};
+use crate::{Kind, MilestoneKind, Rig, TimeUse};
 use pointing::Acquired;
 
 /// So that a wait for a time of day follows a clock that is stepped meanwhile.
@@ -157,6 +157,7 @@ impl Rig {
 
 impl Leg<'_> {
     async fn go(&mut self) -> Flow {
+        self.rig.spend_time_on(TimeUse::Commands);
         // Nothing moves before a restart would find the checkpoint.
         let _ = self.unless_halted(self.rig.recorder.record([]).on_disk()).await?;
         let failure = match self.take_frames().await {
@@ -164,6 +165,7 @@ impl Leg<'_> {
             Err(Break::Failed(cause)) => Some(cause),
             Err(other) => return Err(other),
         };
+        self.rig.spend_time_on(TimeUse::Commands);
         self.close(failure).await
     }
 
@@ -220,6 +222,7 @@ impl Leg<'_> {
     }
 
     async fn ready_for_calibration(&mut self, id: RowId, row: &Frames) -> Flow<bool> {
+        self.rig.spend_time_on(TimeUse::CalibrationFrames);
         if !self.is_resting {
             self.rest().await?;
             return Ok(false);
@@ -286,6 +289,11 @@ impl Leg<'_> {
             wants_more && !self.skipped.contains(&index) && schedule.prospect(index, has_lights).is_none()
         });
         let passed: Vec<_> = passed.map(|(index, target)| (index, shown(&target.name))).collect();
+        self.rig.on_timeline(|timeline, now| {
+            for (index, name) in &passed {
+                timeline.add_limit(now, *index, name, schedule.obstacle(*index).unwrap_or_default());
+            }
+        });
         let names: Vec<_> = passed.iter().take(10).map(|(_, name)| name.as_str()).collect();
         if !passed.is_empty() {
             let more = Some(passed.len() - names.len()).filter(|&more| more > 0);
@@ -315,6 +323,7 @@ impl Leg<'_> {
             (is_silent && waited < SILENCE_PATIENCE) || (is_unjudged && waited < station_patience)
         };
         while is_worth_waiting() {
+            self.rig.spend_time_on(TimeUse::SilentGear);
             self.wait(SILENCE_POLL).await?;
         }
         Ok(())
@@ -323,11 +332,25 @@ impl Leg<'_> {
     async fn wait_for_target(&mut self, index: usize, until: Timestamp) -> Flow {
         let name = self.sequence.targets.get(index).map(|target| shown(&target.name)).unwrap_or_default();
         self.tell(format!("The run waits for {name} until {}.", self.tonight.clock(until)));
+        self.rig.mark(MilestoneKind::Wait, Some(index), || {
+            format!("Wait for {name} until {}.", self.tonight.clock(until))
+        });
+        let is_set_aside = self.not_before.get(&index).is_some_and(|&time| time > self.rig.clock.now().utc);
+        self.rig.spend_time_on(if is_set_aside { TimeUse::FailedCentering } else { TimeUse::Waiting });
         self.rest().await?;
-        self.wait_until(until).await
+        self.sleep_until(until).await
     }
 
+    /// For a wait among the commands before the frames.
     async fn wait_until(&self, instant: Timestamp) -> Flow {
+        self.rig.mark(MilestoneKind::Wait, None, || format!("Wait until {}.", self.tonight.clock(instant)));
+        self.rig.spend_time_on(TimeUse::Waiting);
+        self.sleep_until(instant).await?;
+        self.rig.spend_time_on(TimeUse::Commands);
+        Ok(())
+    }
+
+    async fn sleep_until(&self, instant: Timestamp) -> Flow {
         loop {
             let left =
                 Duration::try_from(instant.duration_since(self.rig.clock.now().utc)).unwrap_or_default();
@@ -374,6 +397,16 @@ impl Leg<'_> {
 
     async fn step(&self, action: Action) -> Result<(), Setback> {
         self.report(action.under_way());
+        match action {
+            // Whoever takes these knows better what they are for.
+            Action::Slew { .. } | Action::Dither(_) => {}
+            Action::Autofocus | Action::MoveFocuser { .. } => self.rig.spend_time_on(TimeUse::Focusing),
+            Action::SetFilter { .. } => self.rig.spend_time_on(TimeUse::FilterChanges),
+            _ => {
+                self.rig.spend_time_on(TimeUse::Commands);
+                self.rig.mark(MilestoneKind::Command, None, || format!("{}.", capitalized(&action.wish())));
+            }
+        }
         if self.run(|run| run.checkpoint.bound_by_rules && !run.checkpoint.closing) {
             self.rig
                 .check_rules(&action)
@@ -412,6 +445,7 @@ impl Leg<'_> {
     }
 
     fn alert(&self, text: String) {
+        self.rig.mark(MilestoneKind::Alert, None, || text.clone());
         self.rig.recorder.write(self.rig.recorder.entry(Kind::Alert, text));
     }
 }

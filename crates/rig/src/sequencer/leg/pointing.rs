@@ -13,7 +13,7 @@ use crate::checks::{self, Conditions, Sighting};
 use crate::operations::{Action, Centering, Destination, Setback};
 use crate::sequencer::plan::{Crossing, Flip, Pointing, RowId, crossing, flip_made, may_retry_flip};
 use crate::sequencer::shown;
-use crate::{Settings, Solved};
+use crate::{MilestoneKind, Settings, Solved, TimeUse};
 
 const FLIP_RETRY: Duration = Duration::from_secs(120);
 /// A first failure to center may be a wisp. Later ones leave time for another target.
@@ -54,7 +54,7 @@ impl Leg<'_> {
         match self.crossing(position, row.duration()) {
             Crossing::Clear if self.acquired.is_some() => return Ok(true),
             Crossing::Clear | Crossing::Flip => self.acquire(index, target, position).await?,
-            Crossing::Wait(time) => self.wait_for_meridian(target, time).await?,
+            Crossing::Wait(time) => self.wait_for_meridian(index, target, time).await?,
         }
         Ok(false)
     }
@@ -70,7 +70,11 @@ impl Leg<'_> {
         }
     }
 
-    async fn wait_for_meridian(&mut self, target: &Target, time: Duration) -> Flow {
+    async fn wait_for_meridian(&mut self, index: usize, target: &Target, time: Duration) -> Flow {
+        self.rig.spend_time_on(TimeUse::MeridianFlip);
+        self.rig.mark(MilestoneKind::Wait, Some(index), || {
+            format!("Wait {} for {} to pass the meridian.", spoken(time), shown(&target.name))
+        });
         self.tell(format!(
             "The run waits {} for {} to pass the meridian.",
             spoken(time),
@@ -117,6 +121,16 @@ impl Leg<'_> {
         let flips_from = before.filter(|last| last.side != side && self.rig.settings.flips());
         if flips_from.is_some() {
             self.tell(format!("The run is flipping the mount, as {name} has passed the meridian."));
+            self.rig.spend_time_on(TimeUse::MeridianFlip);
+            self.rig.mark(MilestoneKind::Flip, Some(index), || {
+                format!("Flip at the meridian, and center {name} again.")
+            });
+        } else {
+            self.rig.spend_time_on(TimeUse::Slewing);
+            self.rig.mark(MilestoneKind::Slew, Some(index), || {
+                let altitude = self.place(position).horizontal(self.rig.settings.site).altitude_degrees;
+                format!("Slew to {name}, {altitude:.0}° high, and center it.")
+            });
         }
         self.is_resting = false;
         let frames_before = self.rig.frames_taken();
@@ -245,8 +259,10 @@ impl Leg<'_> {
         if self.failures.centering == MOST_FAILURES_IN_A_ROW {
             self.alert(text);
         } else {
+            self.rig.mark(MilestoneKind::Limit, Some(index), || text.clone());
             self.tell(text);
         }
+        self.rig.spend_time_on(TimeUse::FailedCentering);
         self.rest().await?;
         if time == first {
             return self.wait(time).await;
@@ -258,7 +274,9 @@ impl Leg<'_> {
 
     /// Only a hand can turn the camera, and nobody is asked at night: the run says so and goes on.
     fn check_framing(&self, target: &Target, rotation_degrees: f64) {
-        let Some(wanted) = target.position_angle_degrees else { return };
+        // A twin's camera is at no particular angle.
+        let is_real = self.rig.planning.timeline.lock().is_none();
+        let Some(wanted) = target.position_angle_degrees.filter(|_| is_real) else { return };
         let turn = wrap_signed(wanted - rotation_degrees, 180.0);
         if turn.abs() > FRAMING_TOLERANCE_DEGREES {
             self.alert(format!(

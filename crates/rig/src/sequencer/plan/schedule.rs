@@ -124,6 +124,35 @@ impl<'a> Schedule<'a> {
         })
     }
 
+    /// What keeps a target with no [`prospect`](Self::prospect) from its next frame, as a noun.
+    pub fn obstacle(&self, index: usize) -> Option<String> {
+        let target = self.sequence.targets.get(index)?;
+        let id = self.counts.next_row(index, target, |id, _| !self.given_up.contains(&id))?;
+        let row = target.frames.get(id.row)?;
+        let Some((start, end)) = self.tonight.window(target, row, self.sequence.has_lights()) else {
+            return Some("a night with no darkness".into());
+        };
+        let from = start.max(self.now);
+        let left = Duration::try_from(end.duration_since(from)).unwrap_or_default();
+        let sky = Sky::at(self.settings.site, from);
+        let place =
+            target.position().filter(|_| row.is_light()).map(|position| sky.local(sky.of_date(position)));
+        let looks = (left.min(row.duration() + SET_UP + CLEARANCE).as_secs() / STRIDE.as_secs()) as u32;
+        let in_the_sky = (0..=looks).filter(|_| left >= row.duration()).find_map(|look| {
+            let place = place?.after(STRIDE * look);
+            shortfall_degrees(place, target, self.settings)?;
+            Some(match check_bounds(place, self.settings) {
+                Err((boundary, _)) => boundary.to_string(),
+                Ok(()) => format!("its minimum altitude of {}°", target.min_altitude_degrees?),
+            })
+        });
+        Some(in_the_sky.unwrap_or_else(|| match Some(end) {
+            end if end == self.tonight.dawn() => "dawn".into(),
+            end if end == self.tonight.night.sunrise => "sunrise".into(),
+            _ => "its end time".into(),
+        }))
+    }
+
     fn opening(
         &self,
         index: usize,

@@ -1,6 +1,7 @@
 //! The night at hand, with a sequence's times as instants.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use plans::{Count, Frames, Target, TimeOfNight};
 use sky::Night;
@@ -22,7 +23,14 @@ pub(crate) struct Tonight {
 
 impl Tonight {
     pub fn at(utc: Timestamp, settings: &Settings) -> Self {
-        let night = Night::current_or_next(settings.site, utc);
+        Self::new(Night::current_or_next(settings.site, utc), settings)
+    }
+
+    pub fn of(evening: Date, settings: &Settings) -> Self {
+        Self::new(Night::beginning_on(settings.site, evening), settings)
+    }
+
+    fn new(night: Night, settings: &Settings) -> Self {
         let spans = DARK_ALTITUDES.map(|altitude| night.sun_below(settings.site, altitude));
         let [_, nautical, civil] = spans;
         Self {
@@ -44,6 +52,12 @@ impl Tonight {
 
     pub fn dawn(&self) -> Option<Timestamp> {
         self.dark.map(|(_, dawn)| dawn)
+    }
+
+    /// How much of a stretch of time lies between dusk and dawn.
+    pub fn dark_seconds(&self, from: Timestamp, until: Timestamp) -> f64 {
+        let overlap = |(dusk, dawn): (Timestamp, Timestamp)| until.min(dawn).duration_since(from.max(dusk));
+        self.dark.map_or(0.0, |dark| overlap(dark).as_secs_f64().max(0.0))
     }
 
     /// When a frame of this row may begin, and by when it must have ended. None if never tonight.
