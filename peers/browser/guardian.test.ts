@@ -1,8 +1,6 @@
-// Guardian, its settings and its notifications.
+// Guardian and its settings.
 
-import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Page } from "playwright-core";
 import { until } from "../harness.ts";
 import { button, inspect, Scene, sees } from "./scene.ts";
 
@@ -61,51 +59,4 @@ test("the owner sets the dial, a tier and thresholds, and restarts the guider", 
     () => scene.daemon.owner<{ faults: string[] }>("GET", "/api/sim/truth"),
     ({ faults }) => !faults.includes("guider_hang"),
   );
-});
-
-/** What the browser itself holds, which it lists only for a service worker. */
-function notifications(page: Page): Promise<string[]> {
-  return page.evaluate(async () => {
-    const [worker] = await navigator.serviceWorker.getRegistrations();
-    return ((await worker?.getNotifications()) ?? []).map(({ body }) => body);
-  });
-}
-
-test("a phone's hidden tab raises a notification for a request, unless muted", async (t) => {
-  const scene = await Scene.start(t);
-  await scene.unpark();
-  const page = await scene.stranger();
-  await page.addInitScript(
-    `Notification = new Proxy(Notification, { construct() { throw new TypeError(); } })`,
-  );
-  await scene.signIn(page, "/settings/guardian");
-  await button(page, "Allow notifications here").waitFor();
-  await page.context().grantPermissions(["notifications"]);
-  await sees(page, "allowed to show notifications");
-  await page.evaluate(`Object.defineProperty(document, "hidden", { value: true });
-    document.dispatchEvent(new Event("visibilitychange"))`);
-
-  for (const [name, muted] of Object.entries({ Quiet: true, Loud: false })) {
-    await scene.daemon.owner("PATCH", "/api/guardian", { muted: true });
-    const { call } = await scene.agent(name);
-    await scene.daemon.owner("PATCH", "/api/guardian", { muted });
-    assert.equal((await call("slew_to_target", { target: "M81" })).status, "waiting");
-  }
-  const raised = await until(
-    () => notifications(page),
-    (bodies) => bodies.length > 0,
-  );
-  assert.deepEqual(
-    raised.map((body) => body.split(" ")[0]),
-    ["Loud"],
-  );
-});
-
-test("a browser without notifications is not offered them", async (t) => {
-  const scene = await Scene.start(t);
-  const page = await scene.stranger();
-  await page.addInitScript("delete window.Notification");
-  await scene.signIn(page, "/settings/guardian");
-  await sees(page, "has no notifications");
-  assert.equal(await button(page, "Allow notifications here").count(), 0);
 });

@@ -4,7 +4,7 @@ import { guardTaps } from "./deliberate.js";
 import { sendForms } from "./forms.js";
 import { refresh, stayLive } from "./live.js";
 import { offerCopying, showNewKey } from "./new-key.js";
-import { manageOverlay, showOutcome, showToast } from "./overlay.js";
+import { manageOverlay, showCard, showOutcome, showToast } from "./overlay.js";
 import { offerNotifications } from "./pushes.js";
 
 /**
@@ -18,6 +18,21 @@ function setback({ ok, status, action }) {
   if (status === "withdrawn") return "The request was withdrawn";
   if (action?.state === "failed" || action?.state === "halted") return "The move did not finish";
   return undefined;
+}
+
+/** A push leads to its own card, whether it opens the app or finds it open. */
+function followPushes() {
+  const address = new URL(location.href);
+  const request = address.searchParams.get("request");
+  if (request) {
+    address.searchParams.delete("request");
+    history.replaceState(null, "", address);
+    showCard(request);
+  }
+  navigator.serviceWorker?.addEventListener("message", async ({ data }) => {
+    await refresh();
+    if (data.request) showCard(data.request);
+  });
 }
 
 sendForms((form, answer) => {
@@ -34,8 +49,9 @@ sendForms((form, answer) => {
 });
 guardTaps();
 manageOverlay();
+followPushes();
 offerCopying();
-offerNotifications();
+offerNotifications(refresh);
 stayLive();
 if (document.getElementById("import")) import("./import.js");
 if (document.querySelector("[data-subject=sequence]")) import("./editor.js");

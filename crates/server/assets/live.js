@@ -22,7 +22,8 @@ const otherTabs = new BroadcastChannel("nightwarden");
 let heardAt = Date.now();
 let askedAt = Date.now();
 let failed = false;
-let fetching = false;
+/** @type {Promise<void> | undefined} */
+let fetching;
 let outdated = false;
 let holdsStream = false;
 let handover = 0;
@@ -30,10 +31,13 @@ let handover = 0;
 let stream;
 
 /** Fetches the page again. Calls made meanwhile share one more fetch, so a tab uses one connection. */
-export async function refresh() {
+export function refresh() {
   outdated = true;
-  if (fetching) return;
-  fetching = true;
+  fetching ??= catchUp();
+  return fetching;
+}
+
+async function catchUp() {
   while (outdated) {
     outdated = false;
     askedAt = Date.now();
@@ -46,7 +50,7 @@ export async function refresh() {
     }
     markLink();
   }
-  fetching = false;
+  fetching = undefined;
 }
 
 async function update() {

@@ -17,6 +17,7 @@ let focusBefore = null;
 let toastTimer = 0;
 
 function arrange() {
+  if (!opened?.isConnected) opened = undefined;
   const next = opened ?? all(".card").find((card) => !putAside.has(card.id));
   if (next === shown) return;
   if (!shown) focusBefore = document.activeElement;
@@ -33,7 +34,7 @@ function arrange() {
 
 function close() {
   if (shown === opened) opened = undefined;
-  else if (shown) putAside.add(shown.id);
+  if (shown?.matches(".card")) putAside.add(shown.id);
   const stillWaiting = all(".card").filter((card) => putAside.has(card.id));
   sessionStorage.setItem(ASIDE_KEY, stillWaiting.map((card) => card.id).join(" "));
   arrange();
@@ -48,6 +49,20 @@ export function showOutcome(title, text) {
   byId("outcome-text").textContent = text;
   opened = byId("outcome");
   arrange();
+}
+
+/**
+ * Never another in its place, which the owner might take for the one that they were told of.
+ * @param {string} request
+ */
+export function showCard(request) {
+  opened = document.getElementById(`card-${request}`) ?? undefined;
+  if (opened) arrange();
+  else
+    showOutcome(
+      "That request is no longer waiting",
+      "It was answered, withdrawn or ran out. The journal says which.",
+    );
 }
 
 /**

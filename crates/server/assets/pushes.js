@@ -1,8 +1,12 @@
-// Raises the browser's own notification for each push. Nothing is sent while Guardian is muted.
+// Subscribes this browser to Web Push. Until that is done, an open tab raises the notifications itself.
 
-import { all, hit } from "./dom.js";
+import { all, hit, one } from "./dom.js";
+import { send } from "./forms.js";
 
 /** @typedef {{ time: string, kind: string, text: string }} Push */
+
+const PAGE_LAG_MS = 10_000;
+const SYSTEMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
 
 function permission() {
   return isSecureContext && "Notification" in window ? Notification.permission : "absent";
@@ -15,34 +19,71 @@ export function canNotify() {
 /** @param {Push} push */
 export async function notify({ time, kind, text }) {
   if (!canNotify()) return;
+  const worker = await activeWorker();
+  if (await worker.pushManager?.getSubscription()) return;
   const title = kind === "request" ? "Nightwarden needs your answer" : "Nightwarden";
   // The tag makes one notification of a push that two tabs heard.
-  const options = { body: text, tag: `${time} ${text}` };
-  try {
-    new Notification(title, options).onclick = () => focus();
-  } catch {
-    // Phones have no such constructor, and notify only through a service worker.
-    await (await activeWorker()).showNotification(title, options);
-  }
+  await worker.showNotification(title, { body: text, tag: `${time} ${text}` });
 }
 
 async function activeWorker() {
-  const registration = await navigator.serviceWorker.register(new URL("push-worker.js", import.meta.url));
-  const starting = registration.installing ?? registration.waiting;
-  while (starting && !registration.active) {
-    await new Promise((resolve) => starting.addEventListener("statechange", resolve, { once: true }));
+  await navigator.serviceWorker.register("/assets/app/worker.js", { scope: "/" });
+  return navigator.serviceWorker.ready;
+}
+
+/** Gives what went wrong, if anything did. */
+async function subscribe() {
+  if ((await Notification.requestPermission()) !== "granted") return "";
+  /** @type {import("./forms.js").Answer & { public_key?: string }} */
+  const { public_key, message } = await send("GET", "/api/push/key");
+  if (!public_key) return message;
+  try {
+    const { pushManager } = await activeWorker();
+    // An earlier one may be for the key of a rig that has since been set up afresh.
+    await (await pushManager.getSubscription())?.unsubscribe();
+    const subscription = await pushManager.subscribe({
+      userVisibleOnly: true,
+      applicationServerKey: public_key,
+    });
+    const label = SYSTEMS.find((system) => navigator.userAgent.includes(system)) ?? "A browser";
+    const answer = await send("POST", "/api/push/subscriptions", { ...subscription.toJSON(), label });
+    if (!answer.ok) await subscription.unsubscribe();
+    return answer.message;
+  } catch (error) {
+    return `This browser's push service could not be used (${error}). It shows notifications only while the app is open.`;
   }
-  return registration;
 }
 
-function showPermission() {
-  for (const part of all("[data-permission]")) part.hidden = part.dataset.permission !== permission();
+/** The first answer clears a request everywhere that is awake to hear of it. */
+async function clearSettledRequests() {
+  const worker = canNotify() ? await navigator.serviceWorker.getRegistration() : undefined;
+  for (const notification of (await worker?.getNotifications()) ?? []) {
+    const { request, shownAt } = notification.data ?? {};
+    // A page that was fetched just before the request was made does not have it yet.
+    const isKnown = Date.now() - shownAt > PAGE_LAG_MS;
+    if (request && isKnown && !document.getElementById(`card-${request}`)) notification.close();
+  }
 }
 
-export function offerNotifications() {
-  showPermission();
-  document.addEventListener("refreshed", showPermission);
-  document.addEventListener("click", (event) => {
-    if (hit(event, "button[data-permission]")) Notification.requestPermission().then(showPermission);
+function showWhatApplies() {
+  for (const part of all("[data-permission]")) part.hidden = !part.dataset.permission?.includes(permission());
+  for (const input of /** @type {HTMLInputElement[]} */ (all("[data-own-address]"))) {
+    if (!input.value && input !== document.activeElement) input.value = location.origin;
+  }
+}
+
+/** @param {() => Promise<void>} refresh */
+export function offerNotifications(refresh) {
+  showWhatApplies();
+  document.addEventListener("refreshed", showWhatApplies);
+  document.addEventListener("refreshed", clearSettledRequests);
+  document.addEventListener("click", async (event) => {
+    const button = hit(event, "button[data-permission]");
+    if (!button?.parentElement || button.hasAttribute("aria-busy")) return;
+    const slot = one("output", button.parentElement);
+    button.setAttribute("aria-busy", "true");
+    slot.textContent = (await subscribe()) ?? "";
+    button.removeAttribute("aria-busy");
+    refresh();
   });
 }

@@ -8,6 +8,7 @@ mod imaging;
 mod import;
 mod journal;
 mod planning;
+pub(crate) mod push;
 mod reach;
 mod requests;
 mod routines;
@@ -75,6 +76,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(journal::list_notices))
         .routes(routes!(journal::see_notices))
         .merge(planning::routes())
+        .merge(push::routes())
         .merge(reach::routes())
         .merge(setup::routes());
     if app.simulator.is_some() {

@@ -75,22 +75,13 @@ fn switches(policy: &Policy) -> Markup {
     }
 }
 
-/// Only the script knows what this browser can do, so it shows the part that applies.
 fn alerts(muted: bool) -> Markup {
+    html! { (mute(muted)) p.hint { "Choose where they go under " a href=(super::notifications::PATH) { "Notifications" } "." } }
+}
+
+pub(super) fn mute(muted: bool) -> Markup {
     let meaning = "No notifications on any device, not even for requests. Cards and the bell still show.";
-    html! {
-        (patch_form(ROUTE, switch("Mute", meaning, muted, json!({ "muted": !muted }))))
-        #pushes data-keep {
-            button hidden data-permission="default" { "Allow notifications here" }
-            p hidden data-permission="granted" { "This browser is allowed to show notifications." }
-            p.warn hidden data-permission="denied" { "This browser blocks notifications. Allow them in its settings for this site." }
-            p.warn hidden data-permission="absent" { "This browser has no notifications for this address. Most need HTTPS or localhost." }
-        }
-        p.hint {
-            "Notifications arrive only while Nightwarden is open in the browser. A phone that is locked or "
-            "asleep may stop the page, so do not rely on them to wake you."
-        }
-    }
+    patch_form(ROUTE, switch("Mute", meaning, muted, json!({ "muted": !muted })))
 }
 
 /// From the gate itself, so that it cannot say one thing while the operator does another.

@@ -5,10 +5,12 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::bell::Bell;
 use super::parts::{action_form, icon};
-use super::{SECTIONS, assets, requests};
+use super::{SECTIONS, assets, installable, notifications, requests};
 use crate::App;
 
 pub(super) type Page = Html<String>;
+
+const MOON: &str = "M11 4a8 8 0 109 9.5A6.5 6.5 0 0111 4z";
 
 /// An entry in the navigation.
 pub(super) struct Section {
@@ -29,6 +31,10 @@ pub(super) fn document(title: &str, script: &str, body: Markup) -> Page {
                 meta name="theme-color" content="#0c0f14";
                 title { (title) " · Nightwarden" }
                 link rel="icon" href=(assets::address("icon.svg"));
+                link rel="manifest" href=(installable::MANIFEST);
+                link rel="apple-touch-icon" href=(installable::ICON);
+                // Not a module, so that it runs before anything is drawn in the wrong colours.
+                script src=(assets::address("theme.js")) {}
                 @for styles in assets::styles() {
                     link rel="stylesheet" href=(assets::address(styles));
                 }
@@ -53,6 +59,7 @@ pub(super) async fn page(app: &App, section: &Section, title: &str, content: Mar
                 .bar {
                     a.rig-name href="/" { (status.name) }
                     (navigation(section))
+                    button #theme.quiet aria-label="Red light" data-keep { (icon(MOON)) }
                     (bell.button())
                     (action_form("halt", html! { button #halt { "Halt" } }))
                 }
@@ -67,7 +74,7 @@ pub(super) async fn page(app: &App, section: &Section, title: &str, content: Mar
                     #toast role="status" data-keep {}
                 }
             }
-            main { (content) }
+            main { (notifications::failure_banner(&app.account.pusher.failures())) (content) }
         }
     };
     match bell.count() {

@@ -21,10 +21,12 @@ mod guardian_numbers;
 mod guiding;
 mod imaging;
 mod incidents;
+mod installable;
 mod journal;
 mod layout;
 mod library;
 pub(crate) mod missing;
+mod notifications;
 mod parts;
 mod planning;
 mod reach;
@@ -74,6 +76,8 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/settings/routines/new", get(routine_editor::blank))
         .route("/settings/routines/{id}", get(routine_editor::show))
         .route(rules::PATH, get(rules::show))
+        .route(notifications::PATH, get(notifications::show))
+        .route(installable::ROUTE, get(installable::serve))
         .route("/settings", get(async || Redirect::to(settings::SECTION.path)))
         .route("/claim", get(entrance::claim))
         .route("/sign-in", get(entrance::sign_in))

@@ -13,6 +13,7 @@ mod mcp;
 mod network;
 mod owner_api;
 mod planning;
+mod pushes;
 mod routines;
 mod run;
 mod setup;
