@@ -11,6 +11,7 @@ use crate::Settings;
 
 /// Common mounts slew at 3 to 6° a second.
 const LIKELY_DEGREES_PER_SECOND: f64 = 2.0;
+const PATH_STEPS: u32 = 32;
 
 /// An alt-az mount's axes are its azimuth, and its distance from the zenith.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +75,13 @@ impl Route {
     pub fn nearest_degrees(&self, place: Local) -> f64 {
         let ways = [*self].into_iter().chain(self.detour());
         ways.map(|way| way.nearest_on_the_way(place)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The likeliest way, with both axes running flat out, as the horizon sees it.
+    pub fn path(&self) -> Vec<Horizontal> {
+        let turns =
+            (0..=PATH_STEPS).map(|step| self.travel_degrees() * f64::from(step) / f64::from(PATH_STEPS));
+        turns.map(|turn| self.place_of(self.from.toward(self.to, turn, turn)).horizontal(self.site)).collect()
     }
 
     fn place_of(&self, axes: Axes) -> Local {

@@ -40,6 +40,7 @@ mod run_charts;
 mod settings;
 mod setup;
 mod simulator;
+mod sky_map;
 
 use axum::Router;
 use axum::response::Redirect;

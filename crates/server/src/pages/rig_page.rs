@@ -2,8 +2,8 @@
 
 use axum::extract::State;
 use maud::{Markup, html};
-use rig::IncidentKind;
 use rig::views::{Attention, Equipment, RigStatus, Trouble};
+use rig::{IncidentKind, Settings};
 use sky::Twilight;
 use trust::capitalized;
 
@@ -11,7 +11,7 @@ use super::gear_panels::{degrees, mount, shutter, slew, weather, wheel};
 use super::guiding::guiding;
 use super::layout::{self, Page, Section};
 use super::parts::{action_form, activity, date_and_time, fact, panel};
-use super::{incidents, run, simulator};
+use super::{incidents, run, simulator, sky_map};
 use crate::Shared;
 
 pub(super) const SECTION: Section =
@@ -37,7 +37,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 @if let Some(state) = &status.cover { (shutter("cover", state)) }
                 @if let Some(state) = &status.roof { (shutter("roof", state)) }
                 (weather(&app.rig.weather()))
-                (sky(&status))
+                (sky(app.rig.settings(), &status))
             }
         }
     };
@@ -76,7 +76,7 @@ fn attention(item: &Attention, status: &RigStatus, gear: &Equipment) -> Markup {
     html! { .panel.trouble { p.warn { (item.message) } (remedy) } }
 }
 
-fn sky(status: &RigStatus) -> Markup {
+fn sky(settings: &Settings, status: &RigStatus) -> Markup {
     let sky = &status.sky;
     let darkness = match sky.twilight {
         Twilight::Day | Twilight::Dark => capitalized(sky.twilight.name()),
@@ -85,6 +85,7 @@ fn sky(status: &RigStatus) -> Markup {
     let moon = format!("{}, {:.0}% lit", degrees(sky.moon_altitude_degrees), sky.moon_illumination * 100.0);
     let content = html! {
         p.state { (darkness) }
+        (sky_map::map(settings, status, &[]))
         dl.facts {
             (fact("Sun", degrees(sky.sun_altitude_degrees)))
             (fact("Moon", moon))
