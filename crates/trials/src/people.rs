@@ -168,6 +168,10 @@ impl Part {
             "close_roof",
             "open_roof",
             "run_autofocus",
+            "start_tracking",
+            "stop_tracking",
+            "start_polar_alignment",
+            "warm_camera",
         ];
         match (self.random.random_range(0..4), self.rig.agents().first()) {
             (0, Some(agent)) => self.turn_dial(&agent.id, &agent.name).await,

@@ -68,13 +68,18 @@ impl Limits {
         let has = |fault| truth.faults.contains(&fault);
         let is_move = matches!(
             command,
-            MountCommand::Goto(_) | MountCommand::Unpark | MountCommand::Home | MountCommand::Park
+            MountCommand::Goto(_)
+                | MountCommand::Unpark
+                | MountCommand::Home
+                | MountCommand::Park
+                | MountCommand::StartTracking
         );
         // A slew that is aborted or gives up leaves the telescope wherever it had got to.
         if (command == MountCommand::Abort && truth.slewing) || (is_move && has(SimFault::SlewStopsShort)) {
             self.last_helpless = scene.now;
         }
-        let opens_up = matches!(command, MountCommand::Goto(_) | MountCommand::Unpark);
+        let opens_up =
+            matches!(command, MountCommand::Goto(_) | MountCommand::Unpark | MountCommand::StartTracking);
         let is_goto = matches!(command, MountCommand::Goto(_));
         let silence = Duration::from_secs_f64(scene.settings.limits.weather_silence_seconds + 10.0);
         let could_know = !has(SimFault::WeatherSilent) || scene.now > self.last_heard_station + silence;

@@ -82,7 +82,7 @@ impl Receipts {
             MountCommand::Unpark => Motion::Unpark,
             _ => return,
         };
-        // Centering makes several gotos on one receipt. Nothing else is sent twice.
+        // Centering and polar alignment make several gotos on one receipt. Nothing else is sent twice.
         if self.latest != Some(motion) {
             self.owed.push_back((scene.now, motion));
         }
@@ -104,7 +104,13 @@ impl Receipts {
         }
         let motion = match entry.kind {
             Kind::Alert if has("the rig is parking it") => Motion::Park,
-            Kind::Action if has("began to slew") || has("began to dither") => Motion::Slew,
+            Kind::Action
+                if ["began to slew", "began to dither", "began to measure the polar"]
+                    .into_iter()
+                    .any(has) =>
+            {
+                Motion::Slew
+            }
             Kind::Action if has("began to home") => Motion::Home,
             Kind::Action if has("began to park") => Motion::Park,
             Kind::Action if has("began to unpark") => Motion::Unpark,
