@@ -34,7 +34,7 @@ impl Pusher {
     /// Listens from now on. `is_signed_in` is given the fingerprint of a browser's sign-in.
     pub fn listen(&self, is_signed_in: impl Fn(&str) -> bool + Send + 'static) {
         let (pusher, mut entries) = (self.clone(), self.0.rig.pushes());
-        tokio::spawn(async move {
+        let listener = tokio::spawn(async move {
             let rig = &pusher.0.rig;
             let (mut announced, mut beats) = (HashSet::new(), tokio::time::interval(HEARTBEAT_PERIOD));
             beats.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -64,6 +64,12 @@ impl Pusher {
                 }
             }
         });
+        *self.0.listener.lock() = Some(listener.abort_handle());
+    }
+
+    /// For a rig that has shut down. What is on its way is still delivered.
+    pub fn stop_listening(&self) {
+        self.0.listener.lock().take().iter().for_each(AbortHandle::abort);
     }
 
     /// Tries each channel once, muted or not. The view then shows how each did.

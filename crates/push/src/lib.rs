@@ -17,6 +17,7 @@ use devices::Clock;
 use parking_lot::Mutex;
 use rig::{Kind, Rig};
 use store::Store;
+use tokio::task::AbortHandle;
 
 use channels::{Channel, Channels};
 use delivery::Lane;
@@ -51,13 +52,14 @@ struct Shared {
     /// By channel id.
     lanes: Mutex<HashMap<String, Lane>>,
     http: http::Client,
+    listener: Mutex<Option<AbortHandle>>,
 }
 
 impl Pusher {
     pub fn open(rig: Arc<Rig>, store: Store, clock: Clock) -> Result<Self, store::Error> {
         let channels = Mutex::new(Arc::new(store.load_document(DOCUMENT)?.unwrap_or_default()));
-        let (changing, lanes, http) = Default::default();
-        Ok(Self(Arc::new(Shared { rig, store, clock, channels, changing, lanes, http })))
+        let (changing, lanes, http, listener) = Default::default();
+        Ok(Self(Arc::new(Shared { rig, store, clock, channels, changing, lanes, http, listener })))
     }
 
     /// What a browser subscribes with. It is made on first use.

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
+use push::Pusher;
 use rig::Rig;
 use sim::Simulator;
 
@@ -24,6 +25,7 @@ pub struct App {
     /// Until it is set up, an empty one that no request reaches.
     pub rig: Arc<Rig>,
     pub account: Account,
+    pub pusher: Pusher,
     /// Present only for a simulated rig, whose faults and true state the owner can then reach.
     pub simulator: Option<Simulator>,
     /// Names that the rig answers to, besides `localhost` and plain addresses.
@@ -57,6 +59,8 @@ async fn aside<T: Send + 'static>(
 /// Every route. Serve it with the peer's `SocketAddr` as connect info.
 pub fn router(app: App) -> Router {
     let app = Arc::new(app);
+    let owner = app.clone();
+    app.pusher.listen(move |sign_in| owner.account.is_signed_in_as(sign_in));
     let once_set_up = from_fn_with_state(app.clone(), setup::require_set_up);
     // The layer covers the whole router, so a new route needs sign-in unless it is listed as open.
     let owners = api::routes(&app)

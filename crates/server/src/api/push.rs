@@ -37,7 +37,7 @@ impl From<PushError> for Problem {
 }
 
 pub(crate) fn view(app: &App, session: &Session) -> PushView {
-    app.account.pusher.view(&rig::fingerprint(&session.0))
+    app.pusher.view(&rig::fingerprint(&session.0))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -87,7 +87,7 @@ async fn show(State(app): State<Shared>, Extension(session): Extension<Session>)
 /// The key that a browser subscribes with.
 #[utoipa::path(get, path = "/api/push/key", operation_id = "push_key", responses((status = OK, body = PublicKey), (status = "4XX", body = Problem)))]
 async fn key(State(app): State<Shared>) -> Result<Json<PublicKey>, Problem> {
-    Ok(Json(PublicKey { public_key: app.account.pusher.public_key().await? }))
+    Ok(Json(PublicKey { public_key: app.pusher.public_key().await? }))
 }
 
 /// Send Web Push to a browser, for as long as this sign-in lasts.
@@ -99,8 +99,7 @@ async fn subscribe(
     Body(new): Body<NewSubscription>,
 ) -> Answer {
     let (keys, origin) = ([new.keys.p256dh.as_str(), &new.keys.auth], guard::text(&headers, header::ORIGIN));
-    app.account
-        .pusher
+    app.pusher
         .subscribe(Subscription::new(&new.endpoint, keys, &new.label, origin, rig::fingerprint(&session.0))?)
         .await?;
     Ok(Json(view(&app, &session)))
@@ -113,7 +112,7 @@ async fn set_ntfy(
     Extension(session): Extension<Session>,
     Body(new): Body<NtfySettings>,
 ) -> Answer {
-    app.account.pusher.set_ntfy(Ntfy::new(&new.topic_url, &new.token, &new.app_url)?).await?;
+    app.pusher.set_ntfy(Ntfy::new(&new.topic_url, &new.token, &new.app_url)?).await?;
     Ok(Json(view(&app, &session)))
 }
 
@@ -124,7 +123,7 @@ async fn set_heartbeat(
     Extension(session): Extension<Session>,
     Body(new): Body<HeartbeatSettings>,
 ) -> Answer {
-    app.account.pusher.set_heartbeat(&new.url).await?;
+    app.pusher.set_heartbeat(&new.url).await?;
     Ok(Json(view(&app, &session)))
 }
 
@@ -135,7 +134,7 @@ async fn remove(
     Extension(session): Extension<Session>,
     Path(id): Path<String>,
 ) -> Answer {
-    match app.account.pusher.remove(&id).await? {
+    match app.pusher.remove(&id).await? {
         true => Ok(Json(view(&app, &session))),
         false => Err(Problem::not_found("There is no such channel.")),
     }
@@ -144,6 +143,6 @@ async fn remove(
 /// Try each channel once, muted or not, and say how each did.
 #[utoipa::path(post, path = "/api/push/test", operation_id = "test_push", responses((status = OK, body = PushView), (status = "4XX", body = Problem)))]
 async fn test(State(app): State<Shared>, Extension(session): Extension<Session>) -> Json<PushView> {
-    app.account.pusher.send_test().await;
+    app.pusher.send_test().await;
     Json(view(&app, &session))
 }

@@ -132,7 +132,11 @@ impl Account {
     }
 
     pub(crate) fn is_signed_in(&self, token: &str) -> bool {
-        self.holds(token, TokenKind::Session)
+        self.is_signed_in_as(&fingerprint(token))
+    }
+
+    pub(crate) fn is_signed_in_as(&self, fingerprint: &str) -> bool {
+        self.holds(fingerprint, TokenKind::Session)
     }
 
     pub(crate) async fn claim(
@@ -244,15 +248,15 @@ impl Account {
     }
 
     fn known_device<'a>(&self, caller: &'a Caller) -> Option<&'a str> {
-        caller.device_token.as_deref().filter(|token| self.holds(token, TokenKind::Device))
+        caller.device_token.as_deref().filter(|token| self.holds(&fingerprint(token), TokenKind::Device))
     }
 
-    fn holds(&self, secret: &str, kind: TokenKind) -> bool {
-        let (fingerprint, now) = (fingerprint(secret), self.clock.now().utc);
+    fn holds(&self, fingerprint: &str, kind: TokenKind) -> bool {
+        let now = self.clock.now().utc;
         self.state
             .lock()
             .tokens
-            .get(&fingerprint)
+            .get(fingerprint)
             .is_some_and(|token| token.kind == kind && token.expires > now)
     }
 }

@@ -38,11 +38,12 @@ const FILES: &[(&str, &str)] = embed![
     "overlay.js",
     "page.css",
     "planning.css",
-    "push-worker.js",
     "pushes.js",
     "sequences.css",
     "setup.css",
     "setup.js",
+    "theme.js",
+    "viewer.js",
 ];
 
 /// Part of every asset's address, so that a browser can keep them for good and still never mix two builds.

@@ -74,7 +74,7 @@ pub(super) async fn page(app: &App, section: &Section, title: &str, content: Mar
                     #toast role="status" data-keep {}
                 }
             }
-            main { (notifications::failure_banner(&app.account.pusher.failures())) (content) }
+            main { (notifications::failure_banner(&app.pusher.failures())) (content) }
         }
     };
     match bell.count() {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::layout::{self, Page, Section};
-use super::{guardian, routines, rules, setup};
+use super::{guardian, notifications, routines, rules, setup};
 use crate::App;
 
 pub(super) const SECTION: Section = Section {
@@ -12,8 +12,9 @@ pub(super) const SECTION: Section = Section {
     icon: "M3 7h10m4 0h4M3 17h4m4 0h10M13 4h4v6h-4zM7 14h4v6H7z",
 };
 
-const TABS: [(&str, &str); 4] = [
+const TABS: [(&str, &str); 5] = [
     ("Agents", SECTION.path),
+    ("Notifications", notifications::PATH),
     ("Guardian", guardian::PATH),
     ("Routines", routines::PATH),
     ("Rules", rules::PATH),

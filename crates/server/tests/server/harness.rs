@@ -80,8 +80,15 @@ impl Served {
         let account = Account::open(Some(rig.clone()), store.clone(), wall_clock.clone()).await.unwrap();
         let claim_code = account.claim_code().unwrap();
         let host_names = vec!["observatory.example".into()];
-        let router =
-            server::router(App { rig, account, simulator: Some(simulator.clone()), host_names, setup });
+        let pusher = push::Pusher::open(rig.clone(), store.clone(), wall_clock.clone()).unwrap();
+        let router = server::router(App {
+            rig,
+            account,
+            pusher,
+            simulator: Some(simulator.clone()),
+            host_names,
+            setup,
+        });
         Self { router, simulator, wall_clock, claim_code, token: String::new(), folder, store }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::serve::ListenerExt;
 use devices::Clock;
+use push::Pusher;
 use rig::{Gear, Kind, Rig, Saved, Settings};
 use server::{Account, App};
 use sim::Simulator;
@@ -51,9 +52,12 @@ impl Daemon {
         let is_listen_fixed = self.options.listen.is_some();
         let setup =
             Arc::new(InApp::new(config.source.path.clone(), data.into(), address, is_listen_fixed, patient));
+        let pusher = Pusher::open(rig.clone(), self.store.clone(), Clock::system())
+            .context("the data folder cannot be read")?;
         let app = App {
             rig: rig.clone(),
             account,
+            pusher: pusher.clone(),
             setup: simulator.is_none().then(|| setup.clone() as _),
             simulator,
             host_names: wiring::host_names(config),
@@ -68,6 +72,7 @@ impl Daemon {
             next = setup.next_config() => Ok(Some(next)),
         };
         let flushed = rig.shut_down().await.context("the last journal entries could not be written");
+        pusher.stop_listening();
         match ended? {
             // The next rig reports a journal that cannot be written, and can still halt and park.
             Some(next) => Ok(Some(next)),

@@ -1,0 +1,1 @@
+// Zooms and pans a frame.
