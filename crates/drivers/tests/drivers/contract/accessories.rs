@@ -16,7 +16,7 @@ async fn drive(cover: &dyn Cover, open: bool) {
     assert_eq!(at_rest(cover).await, if open { Shutter::Open } else { Shutter::Closed });
 }
 
-pub async fn a_cover_closes_and_opens_and_a_halt_at_rest_changes_nothing(cover: Subject<dyn Cover>) {
+pub async fn it_closes_and_opens_and_a_halt_at_rest_changes_nothing(cover: Subject<dyn Cover>) {
     let opens_first = at_rest(&*cover).await != Shutter::Open;
     for open in [opens_first, opens_first, !opens_first] {
         drive(&*cover, open).await;
@@ -27,7 +27,10 @@ pub async fn a_cover_closes_and_opens_and_a_halt_at_rest_changes_nothing(cover: 
     }
 }
 
-pub async fn a_roof_opens_and_closes_and_is_ajar_after_a_halt(roof: Subject<dyn Cover>) {
+pub use it_closes_and_opens_and_a_halt_at_rest_changes_nothing as a_cover_closes_and_opens;
+pub use it_closes_and_opens_and_a_halt_at_rest_changes_nothing as a_roof_closes_and_opens;
+
+pub async fn a_roof_is_ajar_after_a_halt_and_can_still_close(roof: Subject<dyn Cover>) {
     if at_rest(&*roof).await != Shutter::Open {
         drive(&*roof, true).await;
     }
@@ -39,8 +42,6 @@ pub async fn a_roof_opens_and_closes_and_is_ajar_after_a_halt(roof: Subject<dyn 
     pass(2.0).await;
     assert_eq!(roof.read().unwrap().value, Shutter::Ajar);
     drive(&*roof, false).await;
-    roof.halt().await.unwrap();
-    drive(&*roof, true).await;
 }
 
 pub async fn a_panel_lights_at_the_brightness_asked_and_goes_out(panel: Subject<dyn FlatPanel>) {
@@ -59,10 +60,7 @@ pub async fn a_panel_lights_at_the_brightness_asked_and_goes_out(panel: Subject<
 
 pub async fn a_switch_changes_one_outlet_and_no_other(switch: Subject<dyn Switch>) {
     let settable = |outlets: &[Outlet]| outlets.iter().filter(|it| it.writable).cloned().collect::<Vec<_>>();
-    let is_whole = |outlets: &[Outlet]| {
-        outlets.iter().any(|it| it.is_dew_heater) && outlets.iter().any(Outlet::is_on_or_off)
-    };
-    until(&*switch, |bank| is_whole(&bank.outlets)).await;
+    until(&*switch, |bank| settable(&bank.outlets).len() >= 2).await;
     // A box may start with placeholders.
     pass(2.0).await;
     let mut expected = settable(&switch.read().unwrap().value.outlets);

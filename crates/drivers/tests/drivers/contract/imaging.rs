@@ -10,19 +10,21 @@ use crate::until;
 pub async fn each_frame_has_its_own_binning_and_settings(camera: Subject<dyn Camera>) {
     let first = until(&*camera, |camera| camera.sensor_pixels.is_some() && camera.gain.is_some()).await;
     let (width, height) = first.sensor_pixels.unwrap();
-    let above_least =
-        |control: &Option<Adjustable>, by| control.as_ref().map(|it| *it.range.start() as u32 + by);
+    let above_least = |control: &Option<Adjustable>, by: u32| {
+        control.as_ref().map(|it| (*it.range.start() as u32 + by).min(*it.range.end() as u32))
+    };
     for (kind, binning, step) in [
-        (FrameKind::Dark, 2, 1),
-        (FrameKind::Dark, 2, 1),
+        (FrameKind::Dark, 2, 0),
+        (FrameKind::Dark, 2, 0),
         (FrameKind::Bias, 2, 2),
-        (FrameKind::Flat, 1, 3),
-        (FrameKind::Light, 1, 3),
+        (FrameKind::Flat, 1, 4),
+        (FrameKind::Light, 1, 4),
     ] {
         let (gain, offset) = (above_least(&first.gain, step), above_least(&first.offset, step + 1));
         let exposure = Exposure { seconds: 0.2, kind, gain, offset, binning };
         let frame = take(&camera.device, exposure).await.await.unwrap().unwrap();
         assert_eq!([frame.width(), frame.height()], [width, height].map(|side| (side / binning) as usize));
+        let gain = gain.map(|gain| gain + camera.gain_excess);
         let shows = |control: &Option<Adjustable>, value| control.as_ref().map(|it| it.value as u32) == value;
         until(&*camera, |now| !now.exposing && shows(&now.gain, gain) && shows(&now.offset, offset)).await;
     }

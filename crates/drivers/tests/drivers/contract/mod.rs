@@ -8,6 +8,7 @@ mod accessories;
 mod imaging;
 mod mount;
 
+mod on_alpaca;
 mod on_indiserver;
 mod on_simulator;
 
@@ -23,6 +24,8 @@ pub struct Subject<D: ?Sized> {
     clock: Clock,
     /// Makes it rain, for the devices that would notice.
     rain: Box<dyn Fn()>,
+    /// What the server adds to any gain that it is given.
+    gain_excess: u32,
     _server: Box<dyn Any>,
 }
 
@@ -48,8 +51,8 @@ macro_rules! every_clause {
             camera: imaging::the_cooler_follows_its_latest_set_point_and_turns_off,
             focuser: imaging::a_focuser_goes_anywhere_within_its_travel_and_nowhere_else,
             filter_wheel: imaging::a_wheel_turns_to_each_slot_that_it_has,
-            cover: accessories::a_cover_closes_and_opens_and_a_halt_at_rest_changes_nothing,
-            roof: accessories::a_roof_opens_and_closes_and_is_ajar_after_a_halt,
+            cover: accessories::a_cover_closes_and_opens,
+            roof: accessories::a_roof_closes_and_opens,
             flat_panel: accessories::a_panel_lights_at_the_brightness_asked_and_goes_out,
             switch: accessories::a_switch_changes_one_outlet_and_no_other,
             weather: accessories::a_station_measures_the_air_and_the_rain,
@@ -62,7 +65,7 @@ macro_rules! every_clause {
     (@one [$($attribute:tt)*] $kind:ident $module:ident $clause:ident) => {
         $($attribute)*
         async fn $clause() {
-            super::$module::$clause($kind().await).await;
+            super::$module::$clause($kind()).await;
         }
     };
 }

@@ -10,6 +10,7 @@ use devices::{
 use drivers::indi::Client;
 
 use super::Subject;
+use super::accessories::{self, a_roof_is_ajar_after_a_halt_and_can_still_close};
 use crate::indiserver::IndiServer;
 use crate::site;
 
@@ -17,9 +18,18 @@ super::every_clause!(#[tokio::test] #[ignore = "needs indiserver"]);
 
 #[tokio::test]
 #[ignore = "needs indiserver"]
+async fn a_domes_shutter_is_ajar_after_a_halt() {
+    a_roof_is_ajar_after_a_halt_and_can_still_close(roof()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs indiserver"]
 async fn a_roll_off_roof_keeps_the_contract_of_a_domes_shutter() {
-    let roof = served("indi_rolloff_dome", "RollOff Simulator", Client::roof);
-    super::accessories::a_roof_opens_and_closes_and_is_ajar_after_a_halt(roof).await;
+    let roof = || served("indi_rolloff_dome", "RollOff Simulator", Client::roof);
+    tokio::join!(
+        accessories::a_roof_closes_and_opens(roof()),
+        a_roof_is_ajar_after_a_halt_and_can_still_close(roof())
+    );
 }
 
 fn served<D: ?Sized>(
@@ -39,45 +49,51 @@ fn served<D: ?Sized>(
         assert!(station.confirms(&format!(r#""{name}.WEATHER_CONTROL.Precip"==10"#)));
         links.borrow_mut().push(station.write(name, "Switch", "WEATHER_REFRESH", "REFRESH", "On"));
     });
-    Subject { device: pick(&server.client(), name), clock: Clock::system(), rain, _server: Box::new(server) }
+    Subject {
+        device: pick(&server.client(), name),
+        clock: Clock::system(),
+        rain,
+        gain_excess: 0,
+        _server: Box::new(server),
+    }
 }
 
-async fn mount() -> Subject<dyn Mount> {
+fn mount() -> Subject<dyn Mount> {
     served("indi_simulator_telescope", "Telescope Simulator", |client, name| client.mount(name, site(), None))
 }
 
-async fn camera() -> Subject<dyn Camera> {
+fn camera() -> Subject<dyn Camera> {
     served("indi_simulator_ccd", "CCD Simulator", |client, name| client.camera(name, None))
 }
 
-async fn focuser() -> Subject<dyn Focuser> {
+fn focuser() -> Subject<dyn Focuser> {
     served("indi_simulator_focus", "Focuser Simulator", Client::focuser)
 }
 
-async fn filter_wheel() -> Subject<dyn FilterWheel> {
+fn filter_wheel() -> Subject<dyn FilterWheel> {
     served("indi_simulator_wheel", "Filter Simulator", Client::filter_wheel)
 }
 
-async fn cover() -> Subject<dyn Cover> {
+fn cover() -> Subject<dyn Cover> {
     served("indi_flipflat", "Flip Flat", Client::cover)
 }
 
-async fn roof() -> Subject<dyn Cover> {
+fn roof() -> Subject<dyn Cover> {
     served("indi_simulator_dome", "Dome Simulator", Client::roof)
 }
 
-async fn flat_panel() -> Subject<dyn FlatPanel> {
+fn flat_panel() -> Subject<dyn FlatPanel> {
     served("indi_simulator_lightpanel", "Light Panel Simulator", Client::flat_panel)
 }
 
-async fn switch() -> Subject<dyn Switch> {
+fn switch() -> Subject<dyn Switch> {
     served("indi_pegasus_upb", "Pegasus UPB", Client::switch)
 }
 
-async fn weather() -> Subject<dyn Device<WeatherState>> {
+fn weather() -> Subject<dyn Device<WeatherState>> {
     served("indi_simulator_weather", "Weather Simulator", Client::weather)
 }
 
-async fn safety_monitor() -> Subject<dyn Device<Safety>> {
+fn safety_monitor() -> Subject<dyn Device<Safety>> {
     served("indi_simulator_weather", "Weather Simulator", Client::safety_monitor)
 }

@@ -12,50 +12,55 @@ use crate::site;
 
 super::every_clause!(#[tokio::test(start_paused = true)]);
 
+#[tokio::test(start_paused = true)]
+async fn a_roof_is_ajar_after_a_halt() {
+    super::accessories::a_roof_is_ajar_after_a_halt_and_can_still_close(roof()).await;
+}
+
 fn simulated<D: ?Sized>(pick: impl FnOnce(&Simulator) -> Arc<D>) -> Subject<D> {
     let clock = Clock::starting_at("2026-10-01T08:00:00Z".parse().unwrap(), 1.0);
     let simulator = Simulator::new(clock.clone(), site(), 1);
     let device = pick(&simulator);
     let rain = Box::new(move || simulator.set_fault(SimFault::Rain, true));
-    Subject { device, clock, rain, _server: Box::new(()) }
+    Subject { device, clock, rain, gain_excess: 0, _server: Box::new(()) }
 }
 
-async fn camera() -> Subject<dyn Camera> {
+fn camera() -> Subject<dyn Camera> {
     simulated(|simulator| simulator.camera(Sensor { width: 320, height: 240, ..Sensor::default() }))
 }
 
-async fn mount() -> Subject<dyn Mount> {
+fn mount() -> Subject<dyn Mount> {
     simulated(Simulator::mount)
 }
 
-async fn focuser() -> Subject<dyn Focuser> {
+fn focuser() -> Subject<dyn Focuser> {
     simulated(Simulator::focuser)
 }
 
-async fn filter_wheel() -> Subject<dyn FilterWheel> {
+fn filter_wheel() -> Subject<dyn FilterWheel> {
     simulated(Simulator::filter_wheel)
 }
 
-async fn cover() -> Subject<dyn Cover> {
+fn cover() -> Subject<dyn Cover> {
     simulated(Simulator::cover)
 }
 
-async fn roof() -> Subject<dyn Cover> {
+fn roof() -> Subject<dyn Cover> {
     simulated(Simulator::roof)
 }
 
-async fn flat_panel() -> Subject<dyn FlatPanel> {
+fn flat_panel() -> Subject<dyn FlatPanel> {
     simulated(Simulator::flat_panel)
 }
 
-async fn switch() -> Subject<dyn Switch> {
+fn switch() -> Subject<dyn Switch> {
     simulated(Simulator::switch)
 }
 
-async fn weather() -> Subject<dyn Device<WeatherState>> {
+fn weather() -> Subject<dyn Device<WeatherState>> {
     simulated(Simulator::weather)
 }
 
-async fn safety_monitor() -> Subject<dyn Device<Safety>> {
+fn safety_monitor() -> Subject<dyn Device<Safety>> {
     simulated(Simulator::safety_monitor)
 }
