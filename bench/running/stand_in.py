@@ -5,6 +5,8 @@ read, and a frame's last byte before it is written.
 """
 
 import base64
+import math
+import os
 import socket
 import threading
 import time
@@ -37,29 +39,33 @@ SIDEREAL_HOURS_PER_SECOND = 1.002738 / 3600
 class Exposure:
     seconds: float
     asked_at: float
+    first_byte_utc: float = math.nan
     last_byte_at: float | None = None
     downloading: threading.Event = field(default_factory=threading.Event)
     aborted: threading.Event = field(default_factory=threading.Event)
 
 
 class StandIn:
-    def __init__(self, frame: bytes, megabits: float) -> None:
+    def __init__(self, frame: bytes, megabits: float, line_length: int = 0) -> None:
         self._bytes_a_second = megabits * 1e6 / 8
         self.exposures: list[Exposure] = []
         self.mount_aborts_at: list[float] = []
-        self._blob = memoryview(_blob(frame))
+        blob = _blob(frame, line_length)
+        self._blob_bytes = len(blob)
+        # Sent from a file, which spares this side a copy that would set the pace.
+        self._blob = os.memfd_create("blob")
+        os.write(self._blob, blob)
         self._properties = properties.of_a_new_rig()
         self._lock = threading.Lock()
         self._watchers: set[socket.socket] = set()
         self._image_taker: socket.socket | None = None
         self._listener = socket.create_server((LOOPBACK, 0))
+        self.address = f"{LOOPBACK}:{self._listener.getsockname()[1]}"
         _in_background(self._accept)
         _in_background(self._poll_mount)
 
     def configuration(self) -> str:
-        link = (
-            f'driver = "indi", address = "{LOOPBACK}:{self._listener.getsockname()[1]}"'
-        )
+        link = f'driver = "indi", address = "{self.address}"'
         return "".join(
             f'{device.lower()} = {{ {link}, device = "{device}" }}\n'
             for device in (MOUNT, CAMERA)
@@ -117,25 +123,27 @@ class StandIn:
     def _expose(self, exposure: Exposure) -> None:
         if exposure.aborted.wait(exposure.seconds) or not (link := self._image_taker):
             return
-        quarter = len(self._blob) // 4
+        quarter, ending = self._blob_bytes // 4, self._blob_bytes - 100
         # The daemon hangs up on a download that it no longer wants.
         with suppress(OSError):
-            self._send_paced(link, self._blob[:quarter])
+            exposure.first_byte_utc = time.time()
+            self._send_paced(link, 0, quarter)
             exposure.downloading.set()
-            self._send_paced(link, self._blob[quarter:-100])
+            self._send_paced(link, quarter, ending)
             exposure.last_byte_at = time.perf_counter()
-            link.sendall(self._blob[-100:])
+            self._send_paced(link, ending, self._blob_bytes)
         with self._lock:
             if exposure is self.exposures[-1] and not exposure.aborted.is_set():
                 self._end_exposure("Ok")
 
-    def _send_paced(self, link: socket.socket, data: memoryview) -> None:
-        began = time.perf_counter()
-        for start in range(0, len(data), PIECE_BYTES):
-            early = began + start / self._bytes_a_second - time.perf_counter()
+    def _send_paced(self, link: socket.socket, start: int, end: int) -> None:
+        began, place = time.perf_counter(), start
+        while place < end:
+            early = began + (place - start) / self._bytes_a_second - time.perf_counter()
             if early > 0:
                 time.sleep(early)
-            link.sendall(data[start : start + PIECE_BYTES])
+            count = min(PIECE_BYTES, end - place)
+            place += os.sendfile(link.fileno(), self._blob, place, count)
 
     def _end_exposure(self, state: str) -> None:
         exposure = self._properties[CAMERA, EXPOSURE]
@@ -161,12 +169,15 @@ class StandIn:
                 link.sendall(message)
 
 
-def _blob(frame: bytes) -> bytes:
+def _blob(frame: bytes, line_length: int) -> bytes:
     text = base64.b64encode(frame)
     opening = (
         f'<setBLOBVector device="{CAMERA}" name="{IMAGE}" state="Ok">\n'
         f'<oneBLOB name="{IMAGE}" size="{len(frame)}" enclen="{len(text)}" format=".fits">\n'
     )
+    if line_length:
+        starts = range(0, len(text), line_length)
+        text = b"\n".join(text[start : start + line_length] for start in starts)
     return opening.encode() + text + b"\n</oneBLOB>\n</setBLOBVector>\n"
 
 

@@ -8,6 +8,8 @@ use memmap2::{MmapMut, MmapOptions};
 
 use super::WireError;
 
+const LINE_LENGTH: usize = 72;
+
 /// Address space for the largest image allowed, of which only the part that has arrived takes memory.
 /// Faulting a frame in 4 kB at a time takes longer than decoding it, so it asks for huge pages.
 pub struct Blob {
@@ -51,23 +53,40 @@ impl Decoder {
         self.blob.len
     }
 
-    pub fn push(&mut self, mut text: &[u8]) -> Result<(), WireError> {
-        // Current servers send one long line, which is decoded where it lies.
-        if memchr::memchr(b'\n', text).is_none() {
-            let missing = self.pending.len().next_multiple_of(4) - self.pending.len();
-            let (ending, rest) = text.split_at(text.len().min(missing));
-            self.pending.extend_from_slice(ending);
-            self.decode_pending()?;
-            let (groups, tail) = rest.as_chunks::<4>();
-            let is_done =
-                self.pending.is_empty() && self.blob.append(groups.as_flattened(), self.limit_mib).is_ok();
-            text = if is_done { tail } else { rest };
+    /// Takes the piece up to the next tag, and returns the length of that.
+    pub fn push(&mut self, piece: &[u8]) -> Result<usize, WireError> {
+        let rest = piece.split_at(self.take_unbroken(piece)).1;
+        let text = text_before_tag(rest);
+        self.take_lines(text)?;
+        Ok(piece.len() - rest.len() + text.len())
+    }
+
+    /// Current servers send one long line, which is decoded where it lies. It is not searched first,
+    /// since the decoder stops at a line break or a tag anyway. Returns how much was taken.
+    fn take_unbroken(&mut self, piece: &[u8]) -> usize {
+        let missing = self.pending.len().next_multiple_of(4) - self.pending.len();
+        let Some((ending, rest)) = piece.split_at_checked(missing) else { return 0 };
+        let group = [&self.pending, ending].concat();
+        if self.blob.append(&group, self.limit_mib).is_err() {
+            return 0;
         }
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
-            self.pending.extend_from_slice(text.get(start..end).unwrap_or_default().trim_ascii());
-            start = end;
+        self.pending.clear();
+        let groups = rest.as_chunks::<4>().0.as_flattened();
+        missing + self.blob.append(groups, self.limit_mib).map_or(0, |()| groups.len())
+    }
+
+    fn take_lines(&mut self, mut text: &[u8]) -> Result<(), WireError> {
+        while let Some(end) = memchr::memchr(b'\n', text) {
+            let (line, rest) = text.split_at(end + 1);
+            self.pending.extend_from_slice(line.trim_ascii_end());
+            text = rest;
+            // Where drivers break lines, they all do it at one length, which needs no search.
+            while let Some((line, [b'\n', rest @ ..])) = text.split_first_chunk::<LINE_LENGTH>() {
+                self.pending.extend_from_slice(line);
+                text = rest;
+            }
         }
+        self.pending.extend_from_slice(text);
         self.decode_pending()
     }
 
@@ -103,6 +122,10 @@ impl Blob {
         }
         Ok(())
     }
+}
+
+pub fn text_before_tag(piece: &[u8]) -> &[u8] {
+    piece.split_at(memchr::memchr(b'<', piece).unwrap_or(piece.len())).0
 }
 
 fn broken() -> WireError {

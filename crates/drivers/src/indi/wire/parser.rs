@@ -7,7 +7,7 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader, Take};
 
-use super::blob::{Blob, Decoder};
+use super::blob::{Blob, Decoder, text_before_tag};
 use super::element::{Element, unescaped};
 use super::repair::Repaired;
 use super::{Body, Message};
@@ -86,7 +86,7 @@ impl<R: AsyncRead + Unpin> Parser<R> {
 
     /// Dropping this future loses the place in the stream.
     pub async fn next(&mut self) -> Result<Message, WireError> {
-        self.pass_blob(|_| Ok(())).await?;
+        self.pass_blob(|piece| Ok(text_before_tag(piece).len())).await?;
         // The XML reader buffers an event whole, so the limit has to sit beneath it.
         self.source()?.set_limit(MAX_MESSAGE_KIB * 1024);
         match self.next_message().await {
@@ -123,14 +123,15 @@ impl<R: AsyncRead + Unpin> Parser<R> {
     /// The content of the BLOB that the last message announced.
     /// `progress` is told how much of it has come.
     pub async fn blob(&mut self, mut decoder: Decoder, progress: impl Fn(usize)) -> Result<Blob, WireError> {
-        self.pass_blob(|text| decoder.push(text).map(|()| progress(decoder.decoded_bytes()))).await?;
+        self.pass_blob(|piece| decoder.push(piece).inspect(|_| progress(decoder.decoded_bytes()))).await?;
         decoder.finish()
     }
 
-    /// Takes a BLOB's text from beneath the XML reader, which would buffer all of it.
+    /// Takes a BLOB's text from beneath the XML reader, which would buffer all of it. `take` says how
+    /// much of a piece was text.
     async fn pass_blob(
         &mut self,
-        mut take: impl FnMut(&[u8]) -> Result<(), WireError>,
+        mut take: impl FnMut(&[u8]) -> Result<usize, WireError>,
     ) -> Result<(), WireError> {
         while self.at_blob {
             let source = self.source()?.get_mut();
@@ -138,11 +139,9 @@ impl<R: AsyncRead + Unpin> Parser<R> {
             if piece.is_empty() {
                 return Err(WireError::Closed);
             }
-            let next_tag = memchr::memchr(b'<', piece);
-            let length = next_tag.unwrap_or(piece.len());
-            take(piece.split_at(length).0)?;
-            source.consume_raw(length);
-            self.at_blob = next_tag.is_none();
+            let (length, taken) = (piece.len(), take(piece)?);
+            source.consume_raw(taken);
+            self.at_blob = taken == length;
             // A fast server never makes the read wait, and other tasks need the thread.
             tokio::task::yield_now().await;
         }
