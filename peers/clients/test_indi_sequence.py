@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from peers.harness.indi_server import CAMERA, FOCUSER, MOUNT, WHEEL
+from peers.harness.indi_server import CAMERA, FOCUSER, HARMLESS, MOUNT, WHEEL
 from peers.harness.mcp_client import connect
 from peers.harness.saved_frames import SavedFrames, center, tally
 from peers.harness.waiting import until
@@ -12,8 +12,6 @@ from peers.harness.waiting import until
 FILTERS, PER_FILTER, SECONDS, CELSIUS = ("Red", "Green"), 2, 2, -3
 # Long enough for several patrols of the mount.
 STILL_SECONDS = 5
-# All that connecting may write.
-HARMLESS = {"CONNECTION", "GEOGRAPHIC_COORD", "TIME_UTC"}
 DITHER_ARCSECONDS = 20 * 3.575
 SETTINGS = """
 optics.focal_length_mm = 300

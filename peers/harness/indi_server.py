@@ -21,6 +21,10 @@ CAMERA = Simulator("camera", "indi_simulator_ccd", "CCD Simulator")
 FOCUSER = Simulator("focuser", "indi_simulator_focus", "Focuser Simulator")
 WHEEL = Simulator("filter_wheel", "indi_simulator_wheel", "Filter Simulator")
 WEATHER = Simulator("weather", "indi_simulator_weather", "Weather Simulator")
+DOME = Simulator("roof", "indi_simulator_dome", "Dome Simulator")
+
+# All that connecting may write.
+HARMLESS = {"CONNECTION", "GEOGRAPHIC_COORD", "TIME_UTC"}
 
 
 class IndiServer:
@@ -55,9 +59,9 @@ class IndiServer:
             self._process.wait()
             self._process = None
 
-    def configuration(self) -> str:
-        """The lines that fit these devices to a rig."""
-        link = f'driver = "indi", address = "{LOOPBACK}:{self.port}"'
+    def configuration(self, port: int | None = None) -> str:
+        """The lines that fit these devices to a rig, directly or by way of a tap's port."""
+        link = f'driver = "indi", address = "{LOOPBACK}:{port or self.port}"'
         return "".join(
             f'{simulator.config_key} = {{ {link}, device = "{simulator.device}" }}\n'
             for simulator in self._simulators
