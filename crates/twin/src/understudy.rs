@@ -30,10 +30,10 @@ impl Twin for Understudy {
     }
 }
 
-/// Leaves the cores to the real rig. Only Linux has a priority for each thread.
+/// Puts the real rig first, and still gets a fair share of a busy core. Only Linux has a priority for each thread.
 fn give_way() {
     #[cfg(target_os = "linux")]
-    rustix::process::nice(10).ok();
+    rustix::process::nice(3).ok();
 }
 
 async fn play(script: &Script, called_off: &AtomicBool) -> Option<Rehearsal> {

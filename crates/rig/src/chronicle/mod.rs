@@ -88,7 +88,7 @@ impl Chronicle {
         (copy.previous.into_iter().chain([copy.log]).collect(), in_progress)
     }
 
-    pub fn to_keep(&mut self, settings: &Settings, now: Timestamp) -> Change {
+    fn caught_up(&mut self, settings: &Settings, now: Timestamp) -> Change {
         self.catch_up(settings, now);
         Change::Night(Box::new(self.log.clone()))
     }
@@ -118,6 +118,6 @@ impl Rig {
     }
 
     pub(crate) fn night_to_keep(&self) -> Change {
-        self.chronicle.lock().to_keep(&self.settings, self.clock.now().utc)
+        self.chronicle.lock().caught_up(&self.settings, self.clock.now().utc)
     }
 }

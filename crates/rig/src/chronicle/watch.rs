@@ -116,7 +116,7 @@ impl Rig {
             log.is_summed_up = true;
             changes.push(Change::Night(Box::new(log.clone())));
             // The log that is written last is the one that a restart carries on from.
-            changes.push(chronicle.to_keep(&self.settings, self.clock.now().utc));
+            changes.push(chronicle.caught_up(&self.settings, self.clock.now().utc));
             self.recorder.record(changes);
         }
         true

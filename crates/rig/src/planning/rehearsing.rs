@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const RECENT_LIFE: Duration = Duration::from_secs(120);
 const MOST_RECENT: usize = 8;
 
-type Rehearsed = Result<Arc<Rehearsal>, Refusal>;
+type Rehearsed = Result<Rehearsal, Refusal>;
 
 pub(super) struct Recent {
     of: (SavedSequence, Option<Date>),
@@ -52,19 +52,25 @@ impl Rig {
         let (of, now) = ((self.sequencer.library.lock().get(id)?.clone(), night), self.clock.now().elapsed);
         let mut result = {
             let mut recent = self.planning.recent.lock();
-            recent.retain(|each| each.result.borrow().is_none() || now < each.asked + RECENT_LIFE);
+            recent.retain(|each| match &*each.result.borrow() {
+                Some(rehearsed) => rehearsed.is_ok() && now < each.asked + RECENT_LIFE,
+                None => true,
+            });
             recent.iter().find(|each| each.of == of).map(|each| each.result.clone()).unwrap_or_else(|| {
                 let ((sender, result), rig, saved) = (watch::channel(None), self.clone(), of.0.clone());
                 tokio::spawn(async move {
                     let rehearsed = rig.rehearse(saved, night, false, &rig.planning.owner_rehearsing).await;
-                    sender.send_replace(Some(rehearsed.map(Arc::new)));
+                    sender.send_replace(Some(rehearsed));
                 });
-                recent.insert(0, Recent { of, asked: now, result: result.clone() });
+                recent.insert(0, Recent { of: of.clone(), asked: now, result: result.clone() });
                 recent.truncate(MOST_RECENT);
                 result
             })
         };
-        result.wait_for(Option::is_some).await.ok()?.clone()
+        let rehearsed = result.wait_for(Option::is_some).await.ok()?.clone()?;
+        Some(
+            rehearsed.map(|old| Rehearsal { start_refused_now: self.start_refused_now(&of.0, false), ..old }),
+        )
     }
 
     pub(crate) async fn rehearse_for_card(

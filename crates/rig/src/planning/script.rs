@@ -109,13 +109,16 @@ impl Rig {
             settings: (*self.settings).clone(),
             outfit,
             start: opens.map_or(from, |opens| from.max(opens - LEAD)),
-            start_refused_now: self
-                .obstacle_to_start(&saved, bound_by_rules)
-                .map(|refusal| sentence(&refusal)),
+            start_refused_now: self.start_refused_now(&saved, bound_by_rules),
             sequence: saved,
             policy: (*self.guardian.policy()).clone(),
             bound_by_rules,
         })
+    }
+
+    pub(super) fn start_refused_now(&self, saved: &SavedSequence, bound_by_rules: bool) -> Option<String> {
+        let refusal = self.obstacle_to_start(saved, bound_by_rules)?;
+        Some(format!("{}.", capitalized(refusal.to_string().trim_end_matches('.'))))
     }
 
     fn obstacle_to_start(&self, saved: &SavedSequence, bound_by_rules: bool) -> Option<Refusal> {
@@ -175,8 +178,4 @@ impl Rig {
 
 fn start_of(saved: &SavedSequence) -> Action {
     Action::Run(RunCommand::Start { id: saved.id.clone(), sequence: saved.sequence.clone() })
-}
-
-fn sentence(refusal: &Refusal) -> String {
-    format!("{}.", capitalized(refusal.to_string().trim_end_matches('.')))
 }

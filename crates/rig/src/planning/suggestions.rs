@@ -221,5 +221,5 @@ fn is_narrowband(filter: &str) -> bool {
 }
 
 fn to_the_minute(time: Timestamp) -> Timestamp {
-    time.round(jiff::Unit::Minute).unwrap_or(time)
+    Timestamp::from_second(time.as_second() - time.as_second().rem_euclid(60)).unwrap_or(time)
 }

@@ -1,7 +1,5 @@
 //! Planning a night, and reporting on one.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -45,7 +43,7 @@ async fn rehearsal(
     State(app): State<Shared>,
     Path(id): Path<String>,
     asked: Asked,
-) -> Result<Json<Arc<Rehearsal>>, Problem> {
+) -> Result<Json<Rehearsal>, Problem> {
     let tool = Tool::RehearseSequence;
     let night = night_argument(&arguments(tool, asked)?).map_err(refused(tool))?;
     let rehearsed = app.rig.rehearsal(&id, night).await;

@@ -75,3 +75,12 @@ async fn an_edit_is_rehearsed_afresh() {
     served.owner("PUT", &path).json(sequence).await.ok();
     assert_eq!(frames().await, 3);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_rehearsal_that_is_reused_still_says_how_the_rig_stands_now() {
+    let served = Served::observatory(None).await;
+    let path = format!("/api/sequences/{}/rehearsal", save(&served, 2).await);
+    assert!(served.owner("GET", &path).await.ok()["start_refused_now"].is_null());
+    served.simulator.set_fault(sim::SimFault::Rain, true);
+    assert!(served.owner("GET", &path).await.ok()["start_refused_now"].as_str().unwrap().contains("rain"));
+}

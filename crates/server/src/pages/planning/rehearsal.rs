@@ -13,8 +13,8 @@ use crate::pages::library::{SECTION, start};
 use crate::pages::parts::{counted, panel};
 use crate::{App, Shared};
 
-/// The page asks again by itself, and counts as stale if an answer takes seconds.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// The page asks again by itself, and counts as stale if an answer takes much longer.
+const PATIENCE: Duration = Duration::from_millis(2500);
 
 pub(super) async fn show(State(app): State<Shared>, Path(id): Path<String>, asked: Asked) -> Page {
     let night = night_argument(&arguments(asked));
@@ -22,20 +22,21 @@ pub(super) async fn show(State(app): State<Shared>, Path(id): Path<String>, aske
         Ok(night) => tokio::time::timeout(PATIENCE, app.rig.rehearsal(&id, *night)).await,
         Err(cause) => Ok(Some(Err(cause.clone()))),
     };
+    let night = night.unwrap_or_default();
     let content = html! {
         (heading(&SECTION, "Rehearsal"))
-        form #night.inline { (night_field(night.unwrap_or_default())) button { "Rehearse" } }
+        form #night.inline { (night_field(night)) button { "Rehearse" } }
         @match found {
             Err(_) => p #working.hint role="status" { "Being worked out…" },
             Ok(None) => p #gone.warn { (LibraryError::NoSuchSequence) },
             Ok(Some(Err(cause))) => (refusal(&cause)),
-            Ok(Some(Ok(rehearsal))) => (result(&app, &id, &rehearsal)),
+            Ok(Some(Ok(rehearsal))) => (result(&app, &id, &rehearsal, night.is_none())),
         }
     };
     layout::page(&app, &SECTION, "Rehearsal", content).await
 }
 
-fn result(app: &App, id: &str, rehearsal: &Rehearsal) -> Markup {
+fn result(app: &App, id: &str, rehearsal: &Rehearsal, is_tonight: bool) -> Markup {
     let is_refused = rehearsal.ending == Ending::Refused;
     let summary = html! {
         h3 { bdi { (rehearsal.sequence) } }
@@ -46,13 +47,13 @@ fn result(app: &App, id: &str, rehearsal: &Rehearsal) -> Markup {
         p.hint { "This is a simulation, and nothing has moved. Your own gear may slew and focus at another pace." }
         .buttons {
             a.button href={ (SECTION.path) "/" (id) } { "Edit" }
-            @if !is_refused && rehearsal.start_refused_now.is_none() { (start(id)) }
+            @if is_tonight && !is_refused && rehearsal.start_refused_now.is_none() { (start(id)) }
         }
     };
     html! {
         #rehearsal.columns {
             div {
-                (panel("summary", &rehearsal.night.strftime("Night of %A %-d %B").to_string(), summary))
+                (panel("outlook", &rehearsal.night.strftime("Night of %A %-d %B").to_string(), summary))
                 @if !is_refused { (panel("fits", "Frames", html! { ul.rows { @for each in &rehearsal.targets { (target(each)) } } })) }
             }
             div { @if !is_refused { (panel("timeline", "Timeline", timeline(app, rehearsal))) } }

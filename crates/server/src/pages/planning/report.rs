@@ -37,7 +37,7 @@ fn panels(app: &App, report: &NightReport) -> Markup {
     html! {
         #report.columns {
             div {
-                (panel("summary", "Summary", summary))
+                (panel("in-short", "Summary", summary))
                 (panel("integration", "Integration", integration(report)))
                 (panel("lost", "Time lost", time_lost(report)))
                 (panel("incidents", "Incidents", incidents(app, report)))

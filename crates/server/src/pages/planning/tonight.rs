@@ -14,8 +14,7 @@ use crate::{App, Shared};
 
 const KINDS: [(&str, &str); 4] =
     [("", "Any"), ("nebula", "Nebulae"), ("galaxy", "Galaxies"), ("cluster", "Clusters")];
-const FILTERS: [(&str, &str); 3] =
-    [("", "As in the wheel"), ("true", "With narrowband"), ("false", "Broadband only")];
+const FILTERS: [(&str, &str); 3] = [("", "The wheel's"), ("true", "Narrowband"), ("false", "Broadband")];
 
 pub(super) async fn show(State(app): State<Shared>, asked: Asked) -> Page {
     let arguments = arguments(asked);
