@@ -3,7 +3,7 @@
     cargo build --release --example indi_image
     python -m bench.indi --client target/release/examples/indi_image
 
-It needs Linux and the packages in .ci/requirements.txt, and exits with 1 if the target is missed.
+It needs Linux and the packages in .ci/requirements.txt, and exits with 1 if a target is missed.
 The bare decodes use the client's own SIMD decoder, on the same text, already in memory.
 """
 
@@ -65,9 +65,10 @@ def main() -> int:
     )
     verdicts = []
     for form, ms in times.items():
-        ratio = median(ms["ours"]) / min(median(ms["plain"]), median(ms["huge"]))
-        target = f"{form}: within {MOST_RATIO}× of the faster decode into new memory"
-        verdicts.append(Verdict(target, f"{ratio:.2f}×", ratio <= MOST_RATIO))
+        for key in ("plain", "huge"):
+            ratio = median(ms["ours"]) / median(ms[key])
+            target = f"{form}: within {MOST_RATIO}× of “{BARE[key]}”"
+            verdicts.append(Verdict(target, f"{ratio:.2f}×", ratio <= MOST_RATIO))
     return conclude(verdicts)
 
 
