@@ -43,7 +43,8 @@ impl Message {
     }
 
     pub fn of_notice(entry: &Entry, rig_name: &str) -> Self {
-        Self { is_urgent: entry.kind == Kind::Alert, ..Self::plain(rig_name, &entry.text) }
+        let path = if entry.kind == Kind::Report { "/journal/report" } else { "/" };
+        Self { path: path.into(), is_urgent: entry.kind == Kind::Alert, ..Self::plain(rig_name, &entry.text) }
     }
 
     pub fn plain(title: &str, body: &str) -> Self {

@@ -188,7 +188,7 @@ impl Rig {
         let running: Vec<_> = self.ledger.lock().running().cloned().collect();
         let because = "the rig is shutting down";
         self.call_off(&self.ledger.lock(), |_| true, because);
-        self.guardian.state.lock().protection.halt(because, false);
+        self.guardian.state.lock().protection.halt(because);
         running.iter().for_each(|operation| operation.halt(because));
         tokio::join!(self.keeper.close(), self.stop_guiding_if_heard("the shutdown"));
         for operation in running {

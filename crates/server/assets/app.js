@@ -6,6 +6,7 @@ import { refresh, stayLive } from "./live.js";
 import { offerCopying, showNewKey } from "./new-key.js";
 import { manageOverlay, showCard, showOutcome, showToast } from "./overlay.js";
 import { offerNotifications } from "./pushes.js";
+import { offerZoom } from "./viewer.js";
 
 /**
  * Why an answer to a request did not do what it said, if it did not.
@@ -32,6 +33,7 @@ function followPushes() {
   navigator.serviceWorker?.addEventListener("message", async ({ data }) => {
     await refresh();
     if (data.request) showCard(data.request);
+    else if (data.path !== "/" && !document.querySelector("[data-subject]")) location.assign(data.path);
   });
 }
 
@@ -51,6 +53,7 @@ guardTaps();
 manageOverlay();
 followPushes();
 offerCopying();
+offerZoom();
 offerNotifications(refresh);
 stayLive();
 if (document.getElementById("import")) import("./import.js");

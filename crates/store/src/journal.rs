@@ -63,13 +63,20 @@ pub(crate) fn page(connection: &Connection, query: JournalQuery) -> Result<Vec<N
     // Each form names only the conditions that it has, so that SQLite picks the index for it.
     let night = if query.night.is_some() { "night = ?1" } else { "?1 IS NULL" };
     let notices = if query.notices_only { "AND notice = 1" } else { "" };
+    // One night is a small part of the journal, and the plus keeps the other indexes out of the choice.
+    let plus = if query.night.is_some() { "+" } else { "" };
+    let kind = query.kind.map_or("?4 IS NULL".into(), |_| format!("{plus}kind = ?4"));
+    let who =
+        query.who.as_ref().map_or("?5 IS NULL".into(), |_| format!("{plus}coalesce(agent, actor) = ?5"));
     let sql = format!(
-        "SELECT {COLUMNS} FROM journal WHERE {night} AND id < ?2 {notices} ORDER BY id DESC LIMIT ?3"
+        "SELECT {COLUMNS} FROM journal WHERE {night} AND {kind} AND {who} AND id < ?2 {notices} ORDER BY id DESC LIMIT ?3"
     );
     let values = (
         query.night.map(|night| night.to_string()),
         query.before.unwrap_or(i64::MAX),
         i64::try_from(query.limit).unwrap_or(i64::MAX),
+        query.kind.map(<&str>::from),
+        query.who,
     );
     connection.prepare_cached(&sql)?.query_map(values, Row::read)?.map(|row| row?.into_numbered()).collect()
 }

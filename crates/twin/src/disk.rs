@@ -142,6 +142,8 @@ impl Storage for Disk {
         let entries = self.entries.lock();
         let is_wanted = |&(id, entry): &(i64, &Entry)| {
             query.before.is_none_or(|before| id < before)
+                && query.kind.is_none_or(|kind| kind == entry.kind)
+                && query.who.as_ref().is_none_or(|who| who == entry.agent.as_ref().unwrap_or(&entry.actor))
                 && query.night.is_none_or(|night| entry.night == night)
                 && (entry.notice || !query.notices_only)
         };

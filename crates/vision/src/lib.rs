@@ -33,7 +33,7 @@ pub use fits::{Columns, Readout};
 pub use frame::{Frame, MAX_PIXELS};
 pub use header::{FrameKind, Header, Position, RowOrder};
 pub use preview::{
-    PREVIEW_MAX_BYTES, PREVIEW_SIDE, PhotoError, Preview, PreviewError, measure_and_preview, preview,
-    preview_of_photo,
+    PREVIEW_MAX_BYTES, PREVIEW_SIDE, PhotoError, Preview, PreviewError, close_up, measure_and_preview,
+    preview, preview_of_photo,
 };
 pub use stars::{Measurement, Star, brightest_stars, measure};

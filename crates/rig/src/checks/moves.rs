@@ -1,6 +1,6 @@
 //! Which conditions stop which move.
 
-use devices::{Homing, MountKind};
+use devices::Homing;
 use sky::{J2000, Local, Sky};
 use trust::Refusal;
 
@@ -219,10 +219,7 @@ impl<'a> Scene<'a> {
         self.unparked()?;
         self.roof_clear()?;
         if !self.conditions.is_covered() {
-            let route = Route::home(&self.mount, self.conditions.pier, self.settings);
-            // Where an alt-az mount has its home is its own affair.
-            let is_known = !self.conditions.position_unknown && self.settings.mount_kind != MountKind::AltAz;
-            self.clear_of_sun(is_known.then_some(&route))?;
+            self.clear_of_sun(Route::of(Move::Home, self.conditions, self.settings).as_ref())?;
         }
         Ok(Clearance::Go)
     }

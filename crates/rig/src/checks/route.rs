@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use devices::{Axes, MountKind, PierSide};
-use sky::{Horizontal, Local, Site, wrap_signed};
+use sky::{Horizontal, Local, Site, Sky, wrap_signed};
 
 use super::conditions::POLE_DEGREES;
-use super::{PierBelief, Sighting};
+use super::{Conditions, Move, PierBelief, Sighting};
 use crate::Settings;
 
 /// Common mounts slew at 3 to 6° a second.
@@ -23,6 +23,22 @@ pub struct Route {
 }
 
 impl Route {
+    /// None for a move that goes nowhere, or by a way that cannot be told.
+    pub fn of(movement: Move, conditions: &Conditions, settings: &Settings) -> Option<Self> {
+        let mount = conditions.mount(settings).ok().filter(|_| !conditions.position_unknown)?;
+        match movement {
+            Move::Slew(target) => {
+                let sky = Sky::at(settings.site, conditions.now.utc);
+                Some(Self::to(sky.local(sky.of_date(target)), &mount, conditions.pier, settings))
+            }
+            Move::Home if settings.mount_kind != MountKind::AltAz => {
+                Some(Self::home(&mount, conditions.pier, settings))
+            }
+            Move::Park => Self::park(&mount, conditions.pier, settings),
+            _ => None,
+        }
+    }
+
     pub fn to(place: Local, mount: &Sighting, pier: PierBelief, settings: &Settings) -> Self {
         Self::between(mount, pier, axes_at(place, None, settings), settings)
     }

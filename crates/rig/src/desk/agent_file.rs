@@ -1,6 +1,8 @@
 //! What the rig holds in memory about each agent.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,8 @@ use super::{Fact, Reply, Status, whole_seconds};
 use crate::journal::{Actor, Recorder};
 use crate::operations::{Action, Operation};
 use crate::{Change, Entry, Kind};
+
+const PUSH_SPACING: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
@@ -65,6 +69,8 @@ pub(crate) struct AgentFile {
     pub activity: ActivityLog,
     pub last_call: Option<Timestamp>,
     before_restart: Option<RequestStub>,
+    /// When the owner was last pushed word of its use of each tool on autopilot.
+    pushed: BTreeMap<Tool, Duration>,
     /// The code is None for a call that had nothing to do.
     repeats: Repeats<(Tool, Option<Code>), Entry>,
 }
@@ -80,8 +86,17 @@ impl AgentFile {
             activity: ActivityLog::default(),
             last_call: None,
             before_restart: memory.last_request,
+            pushed: BTreeMap::new(),
             repeats: Repeats::default(),
         }
+    }
+
+    pub fn take_turn_to_push(&mut self, tool: Tool, now: Moment) -> bool {
+        let is_due = self.pushed.get(&tool).is_none_or(|&last| now.elapsed >= last + PUSH_SPACING);
+        if is_due {
+            self.pushed.insert(tool, now.elapsed);
+        }
+        is_due
     }
 
     pub fn actor(&self) -> Actor {

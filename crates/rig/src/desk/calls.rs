@@ -157,8 +157,8 @@ impl Rig {
             if on_autopilot { ", on autopilot" } else { "" }
         );
         let entry = self.recorder.entry(Kind::Action, text).by(&actor).because(write.reason.as_ref());
-        let receipt =
-            self.recorder.record([Change::Entry(Entry { notice: on_autopilot, ..entry }), file.memory(now)]);
+        let changes = [Change::Entry(Entry { notice: on_autopilot, ..entry }), file.memory(now)];
+        let receipt = self.recorder.record_and_push_if(changes, || file.take_turn_to_push(write.tool, now));
         Ok(Admission::Cleared { ticket, revision: file.revision, receipt })
     }
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use sky::{Local, Moment, Sky};
+use sky::{Horizontal, Local, Moment, Sky};
 use trust::{PlainText, Request, Tool, Verdict, capitalized, judge};
 use utoipa::ToSchema;
 
 use super::agent_file::Subject;
 use super::{Agent, AgentId, Question, whole_seconds};
-use crate::checks::{Clearance, Conditions, Route};
+use crate::checks::{Clearance, Conditions, Move, Route};
 use crate::journal::Actor;
 use crate::operations::{Action, Centering, Destination, RunCommand};
 use crate::{Rig, SavedSequence, Settings};
@@ -35,6 +35,8 @@ pub struct Card {
     pub asked_utc: Timestamp,
     #[serde(skip)]
     pub(crate) asked: std::time::Duration,
+    #[serde(skip)]
+    movement: Option<Move>,
     pub expires_in_seconds: u64,
 }
 
@@ -55,6 +57,7 @@ impl Card {
         Self {
             agent_id: Some(agent.id.clone()),
             reason: subject.reason.clone(),
+            movement: subject.action.movement(),
             ..Self::of(
                 &agent.name,
                 request,
@@ -90,6 +93,7 @@ impl Card {
             reason: None,
             why: why.into(),
             picks_when: false,
+            movement: None,
             limits: "All of the rig's limits still apply, and are checked again when you approve.",
             asked_utc: request.asked.utc,
             asked: request.asked.elapsed,
@@ -99,6 +103,11 @@ impl Card {
 }
 
 impl Rig {
+    /// The way that the card's move would take if it were approved now.
+    pub fn path_of(&self, card: &Card) -> Option<Vec<Horizontal>> {
+        Some(Route::of(card.movement?, &self.keeper.conditions(), &self.settings)?.path())
+    }
+
     /// `agent` is the one that asks, if one does.
     pub(crate) fn facts_about(
         &self,
@@ -157,8 +166,7 @@ fn facts(
 ) -> Vec<Fact> {
     let mut facts = Vec::new();
     let mut add = |label, value: String| facts.push(Fact { label, value });
-    let mount = conditions.mount(settings).ok().filter(|_| !conditions.position_unknown);
-    let route = match action {
+    match action {
         Action::Slew { to, .. } => {
             let sky = Sky::at(settings.site, conditions.now.utc);
             let place = sky.local(sky.of_date(to.position()));
@@ -170,17 +178,16 @@ fn facts(
             add("Altitude", format!("{:.1}°", horizontal.altitude_degrees));
             add("Azimuth", format!("{:.0}°", horizontal.azimuth_degrees));
             add("Meridian", side_of_meridian(place));
-            mount.map(|mount| Route::to(place, &mount, conditions.pier, settings))
         }
-        Action::Home => mount.map(|mount| Route::home(&mount, conditions.pier, settings)),
-        Action::Park => mount.and_then(|mount| Route::park(&mount, conditions.pier, settings)),
+        Action::Home | Action::Park => {}
         Action::Unpark => {
             add("Effect", "The mount can then slew. Some mounts start tracking.".into());
             return facts;
         }
         // The title says it all.
         _ => return facts,
-    };
+    }
+    let route = action.movement().and_then(|movement| Route::of(movement, conditions, settings));
     add("Mount travel", route.map_or("Unknown".into(), |route| format!("{:.0}°", route.travel_degrees())));
     if let Some(route) = route.filter(|_| settings.flips()) {
         let change =

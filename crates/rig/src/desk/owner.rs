@@ -148,7 +148,7 @@ impl Rig {
             }
             _ => "Guardian will not park, and agents must ask before any motion, until you release Halt.",
         };
-        guardian.protection.halt(because, false);
+        guardian.protection.halt(because);
         guardian.manual_at = Some(self.clock.now().elapsed);
         drop(guardian);
         self.stop_guiding_soon("the halt");

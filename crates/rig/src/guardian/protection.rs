@@ -46,8 +46,7 @@ impl Protection {
         self.errand.as_ref().is_some_and(|errand| !errand.is_over())
     }
 
-    pub fn halt(&mut self, because: &str, is_parking: bool) {
-        self.hold_back(|part| is_parking && part == Part::Mount);
+    pub fn halt(&self, because: &str) {
         self.errand.iter().for_each(|errand| errand.leash.halt(because));
     }
 

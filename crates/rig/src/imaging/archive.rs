@@ -1,5 +1,6 @@
 //! The port through which frames reach a disk.
 
+use std::fs::File;
 use std::io::{self, Write};
 
 use async_trait::async_trait;
@@ -34,4 +35,18 @@ pub trait Archive: Send + Sync {
 
     /// Whether a frame was published there. It blocks, and is asked only as the rig starts.
     fn holds(&self, path: &str) -> bool;
+
+    /// A published frame, to be read from its start.
+    async fn open(&self, _path: &str) -> Result<File, StorageError> {
+        Err(keeps_no_pixels())
+    }
+
+    /// A published frame as a stretched JPEG.
+    async fn picture(&self, _path: &str, _is_close_up: bool) -> Result<Vec<u8>, StorageError> {
+        Err(keeps_no_pixels())
+    }
+}
+
+fn keeps_no_pixels() -> StorageError {
+    StorageError("this rig keeps no pixels".into())
 }

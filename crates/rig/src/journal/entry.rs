@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use trust::PlainText;
 use utoipa::ToSchema;
@@ -16,7 +16,7 @@ const OPERATOR: &str = "built-in operator";
 /// No agent may pass for one of these.
 pub(crate) const BUILT_IN_ACTORS: [&str; 5] = [OWNER, RIG, GUARDIAN, OPERATOR, "run"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, EnumString, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {

@@ -95,12 +95,22 @@ impl Recorder {
 
     /// The changes reach the disk together or not at all.
     pub fn record(&self, changes: impl IntoIterator<Item = Change>) -> Receipt {
+        self.record_and_push_if(changes, || true)
+    }
+
+    /// `is_due` is asked about each entry that would otherwise be pushed.
+    pub fn record_and_push_if(
+        &self,
+        changes: impl IntoIterator<Item = Change>,
+        mut is_due: impl FnMut() -> bool,
+    ) -> Receipt {
         let mut queue = self.0.queue.lock();
         for change in changes {
             // Not from the disk, since a full one is among the things to be told of.
             if let Change::Entry(entry) = &change
                 && (entry.notice || entry.kind == Kind::Request)
                 && !self.0.muted.load(Ordering::Relaxed)
+                && is_due()
             {
                 let _ = self.0.pushes.send(entry.clone());
             }

@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use plans::Sequence;
 
 use crate::{
-    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, MountMemory, NightLog, Numbered, Policy,
-    SavedRoutine, SavedRun, SavedSequence, Tally,
+    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, Kind, MountMemory, NightLog, Numbered,
+    Policy, SavedRoutine, SavedRun, SavedSequence, Tally,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,8 +86,11 @@ pub struct NightRecord {
     pub agent_entries: Vec<Entry>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct JournalQuery {
+    pub kind: Option<Kind>,
+    /// The agent that an entry is about, or else its actor.
+    pub who: Option<String>,
     pub night: Option<Date>,
     /// Only entries with a lower id.
     pub before: Option<i64>,

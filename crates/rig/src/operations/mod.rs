@@ -30,7 +30,7 @@ use crate::desk::Ledger;
 use crate::gear::read;
 use crate::journal::Actor;
 use crate::keeper::{Interruption, Lease};
-use crate::{Change, Kind, Rig, RunState};
+use crate::{Change, Kind, Rig};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -208,10 +208,7 @@ impl Rig {
         {
             self.check_no_hold()?;
         }
-        // Dew does not wait for a run, and nor does cutting the power.
-        let goes_beside_a_run =
-            matches!(action, Action::Adjust(Adjustment::Outlet { .. } | Adjustment::Panel(_)));
-        if *actor != Actor::Run && !is_protection && !goes_beside_a_run {
+        if *actor != Actor::Run && !is_protection {
             self.check_beside_run(ledger, actor, action)?;
         }
         if let Action::Run(command) = action {
@@ -237,12 +234,6 @@ impl Rig {
         }
         let done_already = match *action {
             Action::SetFilter { slot, .. } => self.wheel_state()?.slot == Some(slot),
-            // Its slews would leave the run pointing somewhere else.
-            Action::Align(_) if self.sequencer.state() == RunState::Paused => {
-                return Err(Refusal::SequenceRunning(
-                    "a paused run keeps the telescope until it is stopped".into(),
-                ));
-            }
             Action::Autofocus => checks::check_view(&self.keeper.conditions()).map(|()| false)?,
             Action::Cover { open } => {
                 let cover = read(&self.instruments.cover).ok_or(Refusal::NotFitted("cover"))?;

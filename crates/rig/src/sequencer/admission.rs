@@ -11,7 +11,7 @@ use crate::Rig;
 use crate::checks::{self, Clearance};
 use crate::desk::Ledger;
 use crate::journal::Actor;
-use crate::operations::{Action, RunCommand};
+use crate::operations::{Action, Adjustment, RunCommand};
 
 impl Rig {
     /// A run owns the mount, the camera, the wheel and the focuser. Its own steps do not come here.
@@ -42,7 +42,10 @@ impl Rig {
             (RunState::Checkpoint, Action::Run(RunCommand::Stop)) if *actor != Actor::Owner => refusal(),
             (
                 RunState::Paused,
-                Action::Slew { .. } | Action::SetFilter { .. } | Action::Run(RunCommand::Start { .. }),
+                Action::Slew { .. }
+                | Action::Align(_)
+                | Action::SetFilter { .. }
+                | Action::Run(RunCommand::Start { .. }),
             ) => refusal(),
             (
                 RunState::Running,
@@ -50,6 +53,8 @@ impl Rig {
             ) => Ok(()),
             // The run pauses by itself when it finds its view gone.
             (RunState::Running, Action::Cover { open: false }) => Ok(()),
+            // Dew does not wait for a run, and nor does cutting the power.
+            (_, Action::Adjust(Adjustment::Outlet { .. } | Adjustment::Panel(_))) => Ok(()),
             (RunState::Running, _) => refusal(),
             _ => Ok(()),
         }

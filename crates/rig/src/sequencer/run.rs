@@ -96,7 +96,6 @@ pub(crate) struct Run {
     pub baselines: BTreeMap<RowId, Baseline>,
     pub focus: FocusMemory,
     pub last_pointing: Option<Pointing>,
-    pub set_point_celsius: Option<f64>,
     pub signs: Signs,
     pub last_light_at: Duration,
     pub clear_view: Option<View>,
@@ -129,7 +128,6 @@ impl Run {
             baselines: BTreeMap::new(),
             focus: FocusMemory::default(),
             last_pointing: None,
-            set_point_celsius: None,
         }
     }
 

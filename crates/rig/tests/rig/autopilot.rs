@@ -70,3 +70,26 @@ async fn a_caller_that_hangs_up_leaves_nothing_half_done() {
     bench.pass(SECOND).await;
     assert_eq!(bench.finish().await, "The mount is unparked.");
 }
+
+#[tokio::test(start_paused = true)]
+async fn pushes_about_one_agents_use_of_one_tool_are_half_an_hour_apart() {
+    let bench = Bench::unparked().await;
+    let [one, other] =
+        [bench.agent("One", Level::Autopilot).await, bench.agent("Other", Level::Autopilot).await];
+    let (mut pushes, began) = (bench.rig.pushes(), bench.clock.now().elapsed);
+    for (second, agent, tool, is_pushed) in [
+        (0, &one, Tool::SlewToTarget, true),
+        (120, &one, Tool::SlewToTarget, false),
+        (240, &other, Tool::SlewToTarget, true),
+        (360, &one, Tool::Home, true),
+        (1799, &one, Tool::SlewToTarget, false),
+        (1900, &one, Tool::SlewToTarget, true),
+        (2000, &one, Tool::SlewToTarget, false),
+    ] {
+        bench.pass(began + second * crate::bench::SECOND - bench.clock.now().elapsed).await;
+        let arguments = if tool == Tool::Home { json!({}) } else { bench.place(-3.0, 50.0) };
+        assert_eq!(bench.verdict(agent, tool, arguments).await, "started");
+        assert_eq!(pushes.try_recv().is_ok(), is_pushed, "at {second} s");
+    }
+    assert_eq!(bench.entries(rig::Kind::Action).await.iter().filter(|entry| entry.notice).count(), 7);
+}

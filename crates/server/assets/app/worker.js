@@ -31,7 +31,7 @@ async function openApp({ path, request }) {
   const [tab] = await tabs.matchAll({ type: "window", includeUncontrolled: true });
   if (!tab) return tabs.openWindow(path);
   // Not a navigation, which would lose whatever is being edited.
-  tab.postMessage({ request });
+  tab.postMessage({ request, path });
   return tab.focus();
 }
 

@@ -3,6 +3,7 @@
 mod actions;
 mod agents;
 mod extract;
+mod frames;
 mod guardian;
 mod imaging;
 mod import;
@@ -29,7 +30,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub(crate) use extract::Query;
-pub(crate) use journal::notices;
+pub(crate) use journal::{Paging, notices};
 pub(crate) use sequences::Listing;
 pub(crate) use targets::Coordinates;
 
@@ -50,6 +51,10 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(status::events))
         .routes(routes!(imaging::latest_frame))
         .routes(routes!(imaging::latest_picture))
+        .routes(routes!(frames::list))
+        .routes(routes!(frames::picture))
+        .routes(routes!(frames::download))
+        .routes(routes!(status::sky_picture))
         .routes(routes!(imaging::autofocus))
         .routes(routes!(actions::act))
         .routes(routes!(sequences::list, sequences::add))
@@ -73,6 +78,7 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .routes(routes!(requests::approve))
         .routes(routes!(requests::deny))
         .routes(routes!(journal::read))
+        .routes(routes!(journal::export))
         .routes(routes!(journal::list_notices))
         .routes(routes!(journal::see_notices))
         .merge(planning::routes())

@@ -18,11 +18,7 @@ use crate::problem::Problem;
 type Asked = Query<Map<String, Value>>;
 
 pub(super) fn routes() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new()
-        .routes(routes!(super::status::sky_picture))
-        .routes(routes!(suggestions))
-        .routes(routes!(rehearsal))
-        .routes(routes!(report))
+    OpenApiRouter::new().routes(routes!(suggestions)).routes(routes!(rehearsal)).routes(routes!(report))
 }
 
 /// The best targets for this rig, tonight or on a later night.

@@ -7,9 +7,9 @@ use serde_json::json;
 use sky::J2000;
 use trust::capitalized;
 
-use super::focus_chart;
 use super::layout::{self, Page, Section};
 use super::parts::{action_form, activity, clauses, fact, known, panel, refusal_slot, time_of_day};
+use super::{focus_chart, frames};
 use crate::Shared;
 
 pub(super) const SECTION: Section = Section {
@@ -56,6 +56,7 @@ pub(super) fn latest(frame: Option<&FrameView>) -> Markup {
         #latest.stack {
             @if let Some(frame) = frame { (picture(frame)) (numbers(frame)) }
             @else { p.hint { "No frame has been taken since the rig started." } }
+            a.button href=(frames::PATH) { "Saved frames" }
         }
     }
 }
@@ -63,13 +64,7 @@ pub(super) fn latest(frame: Option<&FrameView>) -> Markup {
 fn picture(frame: &FrameView) -> Markup {
     // A new address for each frame is what makes the browser fetch it.
     let address = format!("/api/frames/latest.jpg?frame={}-{}", frame.number, frame.taken_utc.as_second());
-    html! {
-        @if frame.jpeg.is_some() {
-            a href=(address) target="_blank" {
-                img.frame src=(address) width=(frame.width) height=(frame.height) alt="The latest frame, stretched. Opens at full size.";
-            }
-        }
-    }
+    html! { @if frame.jpeg.is_some() { (frames::viewer(&address, None, false)) } }
 }
 
 fn numbers(frame: &FrameView) -> Markup {

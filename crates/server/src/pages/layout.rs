@@ -70,7 +70,7 @@ pub(super) async fn page(app: &App, section: &Section, title: &str, content: Mar
                 #overlay {
                     .veil {}
                     (bell.panel())
-                    (requests::cards(&bell.requests))
+                    (requests::cards(&app.rig, &status, &bell.requests))
                     #toast role="status" data-keep {}
                 }
             }

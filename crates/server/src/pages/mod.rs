@@ -15,6 +15,7 @@ mod editor_templates;
 mod entrance;
 mod equipment;
 mod focus_chart;
+mod frames;
 mod gear_panels;
 mod guardian;
 mod guardian_numbers;
@@ -67,6 +68,8 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/library/altitude", get(altitude_chart::show))
         .route("/library/{id}", get(editor::show))
         .route(imaging::SECTION.path, get(imaging::show))
+        .route(frames::PATH, get(frames::list))
+        .route("/frames/{night}/{number}", get(frames::show))
         .route(equipment::SECTION.path, get(equipment::show))
         .route(equipment::alignment::PATH, get(equipment::alignment::show))
         .route(journal::SECTION.path, get(journal::show))

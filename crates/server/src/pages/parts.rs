@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use maud::{Markup, Render, html};
 use rig::Entry;
+pub(super) use rig::views::hours_and_minutes;
 use rig::views::{RigStatus, Stage};
 
 /// The script sends every `post` form as JSON: its fields, and the `data-json` of the button pressed.
@@ -27,16 +28,6 @@ pub(super) fn steps<'a>(steps: impl IntoIterator<Item = &'a String>) -> Markup {
 /// "1 frame" or "2 frames".
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// For spans as long as a night, which are hard to picture in minutes.
-pub(super) fn hours_and_minutes(seconds: f64) -> String {
-    let minutes = (seconds / 60.0).round().max(1.0) as u64;
-    match (minutes / 60, minutes % 60) {
-        (0, minutes) => format!("{minutes} min"),
-        (hours, 0) => format!("{hours} h"),
-        (hours, minutes) => format!("{hours} h {minutes} min"),
-    }
 }
 
 pub(super) fn panel(id: &str, heading: &str, content: Markup) -> Markup {

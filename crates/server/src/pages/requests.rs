@@ -3,24 +3,29 @@
 use std::time::Duration;
 
 use maud::{Markup, html};
-use rig::{Card, Fact};
+use rig::views::RigStatus;
+use rig::{Card, Fact, Rig};
 use serde_json::json;
 use trust::spoken;
 
 use super::parts::{clauses, counted, fact, quoted, steps};
+use super::sky_map;
 
 /// The script shows one at a time: how an answer went wrong, or else the oldest not put aside.
-pub(super) fn cards(requests: &[Card]) -> Markup {
+pub(super) fn cards(rig: &Rig, status: &RigStatus, requests: &[Card]) -> Markup {
     html! {
         section #outcome.sheet role="alertdialog" aria-labelledby="outcome-title" aria-describedby="outcome-text" tabindex="-1" data-keep {
             .scrolls { h2 #outcome-title {} p #outcome-text {} }
             footer { button data-close { "Close" } }
         }
-        @for request in requests { (card(request, requests.len() - 1)) }
+        @for request in requests {
+            @let map = rig.path_of(request).map(|path| sky_map::map(rig.settings(), status, &path));
+            (card(request, map, requests.len() - 1))
+        }
     }
 }
 
-fn card(request: &Card, others: usize) -> Markup {
+fn card(request: &Card, map: Option<Markup>, others: usize) -> Markup {
     let id = format!("card-{}", request.id);
     html! {
         section.sheet.card id=(id) role="dialog" aria-labelledby={ (id) "-title" } tabindex="-1" {
@@ -28,7 +33,7 @@ fn card(request: &Card, others: usize) -> Markup {
                 div { (asker(request)) h2 id={ (id) "-title" } { (request.title) } }
                 button.quiet data-close { "Later" }
             }
-            .scrolls tabindex="0" role="group" aria-label="Details" { (particulars(request)) }
+            .scrolls tabindex="0" role="group" aria-label="Details" { (particulars(request, map)) }
             footer {
                 p.hint.spread {
                     span { (time_left(request)) }
@@ -46,7 +51,7 @@ pub(super) fn row(list: &str, request: &Card) -> Markup {
         li id={ (list) "-" (request.id) } {
             (asker(request))
             h3 { (request.title) }
-            details { summary { "Details · " (time_left(request)) } .stack { (particulars(request)) } }
+            details { summary { "Details · " (time_left(request)) } .stack { (particulars(request, None)) } }
             (answers(request, false))
         }
     }
@@ -56,7 +61,7 @@ fn asker(request: &Card) -> Markup {
     html! { p.asker { bdi { (request.agent) } " asks to" } }
 }
 
-fn particulars(request: &Card) -> Markup {
+fn particulars(request: &Card, map: Option<Markup>) -> Markup {
     let (plan, facts): (Vec<_>, Vec<_>) =
         request.facts.iter().partition(|item| matches!(item.label, "First" | "Then"));
     let (rehearsal, facts): (Vec<&Fact>, Vec<&Fact>) =
@@ -65,6 +70,7 @@ fn particulars(request: &Card) -> Markup {
         dl.facts { @for item in facts { (fact(item.label, clauses(&item.value))) } }
         @if let Some(reason) = &request.reason { (quoted(Some(&request.agent), reason)) }
         @else if request.agent_id.is_some() { p.hint { "It gave no reason." } }
+        @if let Some(map) = map { (map) }
         // After the reason, which a long list would push out of sight.
         @if let Some((summary, targets)) = rehearsal.split_first() {
             .rehearsed { h3 { (Fact::REHEARSAL) } p { (summary.value) } @for line in targets { p.hint { (line.value) } } }

@@ -5,6 +5,7 @@ mod names;
 mod staging;
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use parking_lot::Mutex;
 use rig::{Archive, Negative, StorageError};
 use staging::Staging;
 use tempfile::TempPath;
-use vision::Caption;
+use vision::{Caption, Frame};
 
 use crate::Error;
 
@@ -31,6 +32,8 @@ struct Shared {
     staging: Staging,
     /// By the path that each is to have. Locked only on blocking threads, as it is held over disk work.
     staged: Mutex<HashMap<String, TempPath>>,
+    /// One frame at a time, as a run needs the memory for its own.
+    drawing: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl FrameFolder {
@@ -74,8 +77,23 @@ impl Archive for FrameFolder {
     }
 
     fn holds(&self, path: &str) -> bool {
-        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        is_inside && self.0.root.join(path).is_file()
+        self.0.find(path).is_ok()
+    }
+
+    async fn open(&self, path: &str) -> Result<File, StorageError> {
+        let path = path.to_owned();
+        self.on_disk(move |shared| File::open(shared.find(&path)?)).await
+    }
+
+    async fn picture(&self, path: &str, is_close_up: bool) -> Result<Vec<u8>, StorageError> {
+        let (path, turn) = (path.to_owned(), self.0.drawing.clone().lock_owned().await);
+        self.on_disk(move |shared| {
+            let _turn = turn;
+            let frame = Frame::open(shared.find(&path)?).map_err(io::Error::other)?;
+            let picture = if is_close_up { vision::close_up(&frame) } else { vision::preview(&frame) };
+            Ok(picture.map_err(io::Error::other)?.jpeg)
+        })
+        .await
     }
 }
 
@@ -85,7 +103,13 @@ impl Shared {
         let staging = Staging::open(&root)?;
         // The staging folder may be older than a change to its parent's permissions.
         tempfile::tempfile_in(&root)?;
-        Ok(Self { root, staging, staged: Mutex::default() })
+        Ok(Self { root, staging, staged: Mutex::default(), drawing: Arc::default() })
+    }
+
+    fn find(&self, path: &str) -> io::Result<PathBuf> {
+        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        let found = Some(self.root.join(path)).filter(|file| is_inside && file.is_file());
+        found.ok_or_else(|| io::Error::new(ErrorKind::NotFound, format!("{path} has been moved or deleted")))
     }
 
     fn check_room(&self, bytes: u64) -> io::Result<()> {

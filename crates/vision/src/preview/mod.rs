@@ -18,6 +18,7 @@ use crate::{Bayer, Frame, Measurement, RowOrder};
 pub const PREVIEW_SIDE: usize = 1024;
 /// Every preview is smaller than this.
 pub const PREVIEW_MAX_BYTES: usize = 200_000;
+const CLOSE_UP_SIDE: usize = 6400;
 /// Tried in turn. At the last, even pure noise takes a fraction of the limit.
 const QUALITIES: [u8; 6] = [75, 55, 35, 20, 10, 1];
 
@@ -34,20 +35,27 @@ pub struct PreviewError(#[from] jpeg_encoder::EncodingError);
 
 /// The frame the right way up, without its hot pixels, in colour if it has any.
 pub fn preview(frame: &Frame) -> Result<Preview, PreviewError> {
-    draw(frame, None)
+    draw(frame, None, PREVIEW_SIDE)
+}
+
+/// As [`preview`], with as many of the frame's pixels as a phone can hold, and no limit in bytes.
+pub fn close_up(frame: &Frame) -> Result<Preview, PreviewError> {
+    draw(frame, None, CLOSE_UP_SIDE)
 }
 
 /// Faster than [`measure`](crate::measure) and then [`preview`]: a large mono frame is drawn from the
 /// binned copy that detection leaves, and one core encodes while the others measure.
 pub fn measure_and_preview(frame: &Frame) -> (Measurement, Result<Preview, PreviewError>) {
     let peaks = Peaks::of(frame);
-    let (preview, measurement) =
-        rayon::join(|| draw(frame, peaks.binned(PREVIEW_SIDE)), || Measurement::from_peaks(frame, &peaks));
+    let (preview, measurement) = rayon::join(
+        || draw(frame, peaks.binned(PREVIEW_SIDE), PREVIEW_SIDE),
+        || Measurement::from_peaks(frame, &peaks),
+    );
     (measurement, preview)
 }
 
-fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, PreviewError> {
-    let size = fitted(Size { width: frame.width(), height: frame.height() });
+fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>, side: usize) -> Result<Preview, PreviewError> {
+    let size = fitted(Size { width: frame.width(), height: frame.height() }, side);
     let from_plane = |plane| {
         let rows = Despiked::new(plane, &frame.sky);
         let [channel] = shrink(size_of(plane), size, |y, row| rows.row(y, row));
@@ -68,12 +76,16 @@ fn draw(frame: &Frame, binned: Option<Plane<'_, f32>>) -> Result<Preview, Previe
         _ => vec![from_plane(frame.brightness())],
     };
     let top_down = frame.header().row_order == Some(RowOrder::TopDown);
-    encode(&shades(&channels, size, top_down), size)
+    encode(
+        &shades(&channels, size, top_down),
+        size,
+        if side > PREVIEW_SIDE { usize::MAX } else { PREVIEW_MAX_BYTES },
+    )
 }
 
-fn fitted(Size { width, height }: Size) -> Size {
+fn fitted(Size { width, height }: Size, longest: usize) -> Size {
     let long_side = width.max(height);
-    let fit = |side: usize| ((side * long_side.min(PREVIEW_SIDE) + long_side / 2) / long_side).max(1);
+    let fit = |side: usize| ((side * long_side.min(longest) + long_side / 2) / long_side).max(1);
     Size { width: fit(width), height: fit(height) }
 }
 
@@ -113,13 +125,13 @@ fn shades(channels: &[Buffer<u16>], size: Size, top_down: bool) -> Buffer<u8> {
     shades
 }
 
-fn encode(shades: &[u8], Size { width, height }: Size) -> Result<Preview, PreviewError> {
+fn encode(shades: &[u8], Size { width, height }: Size, most_bytes: usize) -> Result<Preview, PreviewError> {
     let colours = if shades.len() == width * height { ColorType::Luma } else { ColorType::Rgb };
     let mut jpeg = Vec::with_capacity(PREVIEW_MAX_BYTES);
     for quality in QUALITIES {
         jpeg.clear();
         Encoder::new(&mut jpeg, quality).encode(shades, width as u16, height as u16, colours)?;
-        if jpeg.len() < PREVIEW_MAX_BYTES {
+        if jpeg.len() < most_bytes {
             break;
         }
     }

@@ -7,7 +7,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::shrink::{Size, shrink};
-use super::{Preview, PreviewError, encode, fitted};
+use super::{PREVIEW_MAX_BYTES, PREVIEW_SIDE, Preview, PreviewError, encode, fitted};
 
 const MOST_PIXELS: usize = 50_000_000;
 const JPEG_START: &[u8] = b"\xff\xd8";
@@ -47,14 +47,14 @@ pub fn preview_of_photo(bytes: &[u8]) -> Result<Preview, PhotoError> {
         }
         _ => return Err(PhotoError::OtherFormat),
     };
-    let size = fitted(photo.size);
+    let size = fitted(photo.size, PREVIEW_SIDE);
     let shades = match photo.channels {
         1 => photo.shades::<1>(size, 1),
         2 => photo.shades::<2>(size, 1),
         3 => photo.shades::<3>(size, 3),
         _ => photo.shades::<4>(size, 3),
     };
-    Ok(encode(&shades, size)?)
+    Ok(encode(&shades, size, PREVIEW_MAX_BYTES)?)
 }
 
 impl Photo {

@@ -28,6 +28,5 @@ impl Leg<'_> {
 
     fn take_the_cooler(&self, goal: Option<f64>) {
         self.rig.end_adjustments_like(&Adjustment::Cooler(goal), None);
-        self.run(|run| run.set_point_celsius = goal);
     }
 }

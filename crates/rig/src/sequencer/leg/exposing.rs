@@ -183,7 +183,7 @@ impl Leg<'_> {
             pixel_size_um: camera.pixel_size_um,
             focal_length_mm: rig.settings.optics.focal_length_mm,
             sensor_celsius: camera.temperature_c,
-            set_point_celsius: self.run(|run| run.set_point_celsius),
+            set_point_celsius: rig.cooler_set_point(),
             focus_position: focuser.as_ref().map(|focuser| focuser.position),
             focuser_celsius: focuser.and_then(|focuser| focuser.temperature_c),
             pointing,

@@ -1,8 +1,8 @@
 //! The cooler, the switch's outlets and the flat panel.
 
 use maud::{Markup, html};
-use rig::views::Equipment;
-use serde_json::json;
+use rig::views::{Equipment, OutletView};
+use serde_json::{Value, json};
 
 use crate::pages::parts::{action_form, confirmed, fact, known, panel, refusal_slot};
 
@@ -32,58 +32,72 @@ pub(super) fn cooler(gear: &Equipment) -> Markup {
 }
 
 pub(super) fn outlets(gear: &Equipment) -> Markup {
-    let list = |are_heaters: bool| {
-        let outlets = gear
-            .outlets
-            .iter()
-            .flatten()
-            .enumerate()
-            .filter(|(_, outlet)| outlet.is_dew_heater == are_heaters);
-        let rows: Vec<_> = outlets.map(|(number, outlet)| {
-            let set = |value: f64| json!({ "outlet": outlet.name, "value": value });
-            let [lowest, highest] = outlet.range;
-            let percent = outlet.value.map(|value| 100.0 * (value - lowest) / (highest - lowest));
-            let reading = outlet.value.zip(percent).map(|(value, percent)| match outlet {
-                _ if outlet.is_on_or_off => if value == 0.0 { "Off" } else { "On" }.into(),
-                _ if are_heaters && outlet.writable => format!("{percent:.0}%"),
-                _ => value.to_string(),
-            });
-            let tap = |label: &str, value| action_form("set_switch", html! { button data-json=(set(value)) { (label) } });
-            html! {
-                li id={ "outlet-" (number) } {
-                    .spread { strong { bdi { (outlet.name) } } span { (known(reading)) } }
-                    @match (outlet.writable, outlet.is_on_or_off) {
-                        (false, _) => {}
-                        (true, true) if outlet.value == Some(0.0) => (tap("Turn on", 1.0)),
-                        (true, true) if are_heaters => (tap("Turn off", 0.0)),
-                        // It may power the mount, or this very computer.
-                        (true, true) => (confirmed(&format!("cut-{number}"), "Turn off", tap("Cut its power now", 0.0))),
-                        (true, false) if are_heaters => (action_form("set_switch", html! {
-                            .buttons.levels {
-                                @for level in HEATER_PERCENTS {
-                                    @let value = lowest + (highest - lowest) * level / 100.0;
-                                    button data-json=(set(if highest - lowest > 1.0 { value.round() } else { value }))
-                                        aria-pressed=(percent.is_some_and(|percent| (percent - level).abs() < 2.0)) { (level) "%" }
-                                }
-                            }
-                        })),
-                        (true, false) => (action_form("set_switch", html! {
-                            .stack.inline {
-                                label { "From " (lowest) " to " (highest) input name="value" type="number" min=(lowest) max=(highest) step="any" required; }
-                                button data-json=(json!({ "outlet": outlet.name })) { "Set" }
-                            }
-                            (refusal_slot())
-                        })),
-                    }
-                }
+    html! {
+        @for (id, heading, are_heaters) in [("heaters", "Dew heaters", true), ("power", "Power", false)] {
+            @let listed: Vec<_> = gear.outlets.iter().flatten().enumerate().filter(|(_, outlet)| outlet.is_dew_heater == are_heaters).collect();
+            @if !listed.is_empty() {
+                (panel(id, heading, html! { ul.rows { @for (number, outlet) in listed { (outlet_row(number, outlet)) } } }))
             }
-        }).collect();
-        (!rows.is_empty()).then(|| html! { ul.rows { @for row in rows { (row) } } })
+        }
+    }
+}
+
+fn outlet_row(number: usize, outlet: &OutletView) -> Markup {
+    let reading = outlet.value.map(|value| match outlet {
+        _ if outlet.is_on_or_off => if value == 0.0 { "Off" } else { "On" }.into(),
+        _ if outlet.is_dew_heater && outlet.writable => format!("{:.0}%", percent_of(outlet, value)),
+        _ => value.to_string(),
+    });
+    let tap = |label: &str, value| {
+        action_form("set_switch", html! { button data-json=(setting(outlet, value)) { (label) } })
     };
     html! {
-        @if let Some(heaters) = list(true) { (panel("heaters", "Dew heaters", heaters)) }
-        @if let Some(others) = list(false) { (panel("power", "Power", others)) }
+        li id={ "outlet-" (number) } {
+            .spread { strong { bdi { (outlet.name) } } span { (known(reading)) } }
+            @match (outlet.writable, outlet.is_on_or_off, outlet.is_dew_heater) {
+                (false, ..) => {}
+                (_, true, _) if outlet.value == Some(0.0) => (tap("Turn on", 1.0)),
+                (_, true, true) => (tap("Turn off", 0.0)),
+                // It may power the mount, or this very computer.
+                (_, true, false) => (confirmed(&format!("cut-{number}"), "Turn off", tap("Cut its power now", 0.0))),
+                (_, false, true) => (action_form("set_switch", heater_levels(outlet))),
+                (_, false, false) => (action_form("set_switch", any_level(outlet))),
+            }
+        }
     }
+}
+
+fn heater_levels(outlet: &OutletView) -> Markup {
+    let [lowest, highest] = outlet.range;
+    html! {
+        .buttons.levels {
+            @for percent in HEATER_PERCENTS {
+                @let value = lowest + (highest - lowest) * percent / 100.0;
+                button data-json=(setting(outlet, if highest - lowest > 1.0 { value.round() } else { value }))
+                    aria-pressed=(outlet.value.is_some_and(|value| (percent_of(outlet, value) - percent).abs() < 2.0)) { (percent) "%" }
+            }
+        }
+    }
+}
+
+fn any_level(outlet: &OutletView) -> Markup {
+    let [lowest, highest] = outlet.range;
+    html! {
+        .stack.inline {
+            label { "From " (lowest) " to " (highest) input name="value" type="number" min=(lowest) max=(highest) step="any" required; }
+            button data-json=(json!({ "outlet": outlet.name })) { "Set" }
+        }
+        (refusal_slot())
+    }
+}
+
+fn setting(outlet: &OutletView, value: f64) -> Value {
+    json!({ "outlet": outlet.name, "value": value })
+}
+
+fn percent_of(outlet: &OutletView, value: f64) -> f64 {
+    let [lowest, highest] = outlet.range;
+    100.0 * (value - lowest) / (highest - lowest)
 }
 
 pub(super) fn flat_panel(gear: &Equipment) -> Markup {

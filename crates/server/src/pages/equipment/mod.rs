@@ -5,6 +5,7 @@ pub(super) mod alignment;
 
 use axum::extract::State;
 use devices::MountKind;
+use jiff::Timestamp;
 use maud::{Markup, html};
 use rig::views::{Equipment, MountView};
 use serde_json::json;
@@ -40,6 +41,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 (accessories::outlets(&gear))
                 (accessories::flat_panel(&gear))
                 @if status.weather.is_some() { (weather(&app.rig.weather())) }
+                @if app.rig.has_all_sky() { (all_sky(status.time_utc)) }
                 (links(&gear))
             }
         }
@@ -67,6 +69,16 @@ fn focuser(position: Option<i32>, gear: &Equipment) -> Markup {
         @if let Some((position, travel)) = position.zip(gear.focuser_travel) { (imaging::moves(position, travel)) }
     };
     panel("focuser", "Focuser", content)
+}
+
+/// A new address each minute is what makes the browser fetch it again.
+fn all_sky(now: Timestamp) -> Markup {
+    let address = format!("/api/weather/picture?minute={}", now.as_second() / 60);
+    let content = html! {
+        img.frame src=(address) alt="The all-sky camera's latest picture";
+        p.hint { "It is the latest that the camera's own program has saved, and may be old." }
+    };
+    panel("all-sky", "All-sky camera", content)
 }
 
 fn links(gear: &Equipment) -> Markup {
