@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use devices::{Device, Fault, Identity, Reading, Stamped};
 use parking_lot::Mutex;
+use sky::Moment;
 
 use super::Which;
 use super::http::{Call, Server};
@@ -46,6 +47,10 @@ pub trait Kind: Send + Sync + 'static {
     fn is_at_work(&self) -> bool {
         false
     }
+
+    /// The driver holds a move's request open and answers nothing else. The last reading is left to age,
+    /// unless this renews it.
+    fn carry_on(&self, _reading: &mut Stamped<Self::State>, _now: Moment) {}
 
     /// Adds what the poll could not know.
     fn amend(_state: &mut Self::State, _news: News) {}
@@ -182,11 +187,11 @@ impl<K: Kind> Shared<K> {
         let mut facts = self.kind.learn(&mut session).await?;
         remote.gain_link(number);
         let (mut located_at, mut quick_until) = (clock.now().elapsed, Duration::ZERO);
-        let (mut commands, mut has_just_failed) = (remote.progress().commands, false);
+        let (mut before, mut has_just_failed) = (remote.progress(), false);
         loop {
             let (began, progress) = (clock.now().elapsed, remote.progress());
-            let after_command = std::mem::replace(&mut commands, progress.commands) != commands;
-            if after_command {
+            let earlier = std::mem::replace(&mut before, progress);
+            if progress.commands != earlier.commands {
                 quick_until = began + QUICK_AFTER_COMMAND;
             }
             let was_busy = self.is_busy();
@@ -199,7 +204,7 @@ impl<K: Kind> Shared<K> {
                         Err(failure) => return Err(Failure::Lost(failure.into())),
                     }
                 }
-                session.begin_poll(after_command).await?;
+                session.begin_poll(progress.settings != earlier.settings).await?;
                 self.kind.poll(&mut session, &mut facts).await
             };
             let outcome = poll.await;
@@ -208,7 +213,7 @@ impl<K: Kind> Shared<K> {
             match outcome {
                 Ok(value) => self.publish(&facts, Ok(Stamped { value, at: session.at }), progress.moves),
                 // A driver may answer nothing else until its park, move or readout has ended.
-                Err(Failure::Silent(_)) if was_busy || self.is_busy() => {}
+                Err(Failure::Silent(_)) if was_busy || self.is_busy() => self.carry_on(),
                 Err(failure) if failure.ends_session() => return Err(failure),
                 // Serial links drop the odd reply.
                 Err(_) if !had_failed && self.known.lock().reading.is_ok() => {}
@@ -221,6 +226,14 @@ impl<K: Kind> Shared<K> {
 
     fn is_busy(&self) -> bool {
         self.remote.progress().is_unanswered || self.kind.is_at_work()
+    }
+
+    fn carry_on(&self) {
+        if self.remote.progress().is_unanswered
+            && let Ok(reading) = &mut self.known.lock().reading
+        {
+            self.kind.carry_on(reading, self.remote.server.clock.now());
+        }
     }
 
     fn publish(&self, facts: &K::Facts, reading: Reading<K::State>, moves_seen: u64) {

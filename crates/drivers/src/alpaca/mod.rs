@@ -18,6 +18,7 @@ mod session;
 mod shutter;
 mod survey;
 mod switch;
+mod travel;
 mod weather;
 mod wheel;
 
@@ -74,7 +75,7 @@ impl Client {
 
     /// With no `epoch`, the mount has to say which coordinates it uses.
     pub fn mount(&self, which: Which, site: Site, epoch: Option<Epoch>) -> Arc<dyn Mount> {
-        self.follow(which, mount::Telescope { site, epoch })
+        self.follow(which, mount::Telescope::new(site, epoch))
     }
 
     /// The focal length goes into each frame's header.

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use devices::{Fault, Homing, Mount, MountCommand, MountState, PierSide};
+use devices::{Fault, Homing, Mount, MountCommand, MountState, PierSide, Stamped};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp, civil};
-use sky::{OfDate, Site, Sky};
+use parking_lot::Mutex;
+use sky::{Moment, OfDate, Site, Sky};
 
 use super::follower::{Follower, Kind, News};
 use super::http::{ANSWER_LIMIT, Call};
@@ -14,6 +15,7 @@ use super::management::{DeviceType, TELESCOPE};
 use super::orders::Order;
 use super::reply::{Failure, PARKED};
 use super::session::Session;
+use super::travel::Travel;
 use crate::Epoch;
 
 const SIDEREAL_HOURS_PER_SECOND: f64 = 1.002_737_909 / 3600.0;
@@ -23,8 +25,15 @@ const TICK_LIMIT: Duration = Duration::from_secs(3);
 const SAME_DEGREES: f64 = 1.0 / 3600.0;
 
 pub struct Telescope {
-    pub site: Site,
-    pub epoch: Option<Epoch>,
+    site: Site,
+    epoch: Option<Epoch>,
+    travel: Mutex<Travel>,
+}
+
+impl Telescope {
+    pub fn new(site: Site, epoch: Option<Epoch>) -> Self {
+        Self { site, epoch, travel: Mutex::default() }
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +58,7 @@ impl Kind for Telescope {
     }
 
     async fn learn(&self, session: &mut Session) -> Result<Facts, Failure> {
+        *self.travel.lock() = Travel::default();
         let unstated =
             "the mount does not say which coordinates it uses, so set its epoch to j2000 or of-date";
         Ok(Facts {
@@ -70,9 +80,11 @@ impl Kind for Telescope {
         let (ra, dec): (f64, f64) = (session.get("RightAscension").await?, session.get("Declination").await?);
         // Drivers stray a little outside 0 to 24 hours. Far outside, the number is not in hours at all.
         let ra = if (-1.0..25.0).contains(&ra) { ra.rem_euclid(24.0) % 24.0 } else { ra };
-        let position = facts.epoch.decode(ra, dec, &Sky::at(self.site, session.at.utc));
+        let sky = Sky::at(self.site, session.at.utc);
+        let position = facts.epoch.decode(ra, dec, &sky);
         let position =
             position.map_err(|cause| Failure::unfit(format!("the mount's position is wrong: {cause}")))?;
+        let is_travelling = self.travel.lock().observe(sky.local(position), slewing, session.at.elapsed);
         let pier_side = match session.lenient("SideOfPier").await? {
             Some(0) => Some(PierSide::East),
             Some(1) => Some(PierSide::West),
@@ -86,7 +98,7 @@ impl Kind for Telescope {
             link: 0,
             position,
             pier_side,
-            slewing,
+            slewing: slewing || is_travelling,
             tracking,
             parked,
             can_park: facts.can_park,
@@ -102,6 +114,18 @@ impl Kind for Telescope {
 
     fn is_moving(mount: &MountState) -> bool {
         mount.slewing
+    }
+
+    /// The open request shows that the mount is there and on its way. Taken for silent, it would have its
+    /// park aborted and its position doubted, and the roof would stay open. The tube stays where it was seen.
+    fn carry_on(&self, Stamped { value: mount, at }: &mut Stamped<MountState>, now: Moment) {
+        let gap = now.elapsed.saturating_sub(at.elapsed);
+        let place = Sky::at(self.site, at.utc).local(mount.position);
+        mount.position = Sky::at(self.site, now.utc).equatorial(place);
+        mount.clock = mount.clock.and_then(|clock| clock.checked_add(gap).ok());
+        mount.sidereal_hours =
+            mount.sidereal_hours.map(|hours| (hours + gap.as_secs_f64() * SIDEREAL_HOURS_PER_SECOND) % 24.0);
+        (mount.slewing, *at) = (true, now);
     }
 
     fn amend(mount: &mut MountState, news: News) {
@@ -178,10 +202,10 @@ impl Follower<Telescope> {
             MountCommand::Goto(_) if !facts.can_slew => unable("slew the mount while it is being watched"),
             MountCommand::Goto(target) => self.goto(&mut order, &facts, target).await,
             MountCommand::Park if !facts.can_park => unable("park the mount"),
-            MountCommand::Park => order.start_move(Call::put("Park")).await,
+            MountCommand::Park => self.set_off(&mut order, "Park").await,
             MountCommand::Unpark => order.start_move(Call::put("Unpark")).await,
             MountCommand::Home if !facts.can_home => unable("home the mount"),
-            MountCommand::Home => order.start_move(Call::put("FindHome")).await,
+            MountCommand::Home => self.set_off(&mut order, "FindHome").await,
             MountCommand::StartTracking => track(&mut order).await,
             MountCommand::SetSite(site) => set_site(&mut order, site).await,
             MountCommand::SetClock(utc) => match order.set(Call::set("UTCDate", format!("{utc:.3}"))).await {
@@ -191,6 +215,11 @@ impl Follower<Telescope> {
             },
             MountCommand::Abort | MountCommand::StopTracking => Ok(()),
         }
+    }
+
+    async fn set_off(&self, order: &mut Order, member: &'static str) -> Result<(), Fault> {
+        self.kind().travel.lock().begin(self.remote().server.clock.now().elapsed);
+        order.start_move(Call::put(member)).await
     }
 
     /// The standard has a mount refuse a goto while it is not tracking.

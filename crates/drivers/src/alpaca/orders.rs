@@ -48,14 +48,18 @@ struct Ledger {
     unanswered: Option<u64>,
     moves: u64,
     commands: u64,
+    settings: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Progress {
     /// Those that the device has taken, or may have.
     pub moves: u64,
     pub is_unanswered: bool,
     /// Of any kind, answered or given up.
     pub commands: u64,
+    /// Those among them that wrote a setting.
+    pub settings: u64,
 }
 
 /// The steps of one command. None of them starts anything after a halt, or goes out on a later link.
@@ -96,6 +100,7 @@ impl Remote {
             moves: ledger.moves,
             is_unanswered: ledger.unanswered.is_some(),
             commands: ledger.commands,
+            settings: ledger.settings,
         }
     }
 
@@ -212,6 +217,7 @@ impl Order {
             return Err(Failure::Lost(link_lost()));
         }
         let answer = server.exchange(&mut connection, &self.folder, &call, ANSWER_LIMIT).await;
+        self.remote.ledger.lock().settings += 1;
         self.remote.note_command();
         answer.map(drop)
     }

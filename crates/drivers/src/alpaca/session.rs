@@ -28,6 +28,7 @@ pub struct Session {
     has_device_state: bool,
     device_state: HashMap<String, Value>,
     lacking: HashSet<String>,
+    offered: HashSet<String>,
     seldom: HashMap<&'static str, (Option<Value>, Duration)>,
 }
 
@@ -49,6 +50,7 @@ impl Session {
             has_device_state: false,
             device_state: HashMap::new(),
             lacking: HashSet::new(),
+            offered: HashSet::new(),
             seldom: HashMap::new(),
         }
     }
@@ -93,10 +95,10 @@ impl Session {
     }
 
     /// Many drivers answer with old values when they are not connected, so that is asked first.
-    pub async fn begin_poll(&mut self, after_command: bool) -> Result<(), Failure> {
+    pub async fn begin_poll(&mut self, after_setting: bool) -> Result<(), Failure> {
         self.at = self.server.clock.now();
         self.device_state.clear();
-        if after_command {
+        if after_setting {
             self.seldom.clear();
         }
         self.check_connected("the device was disconnected").await?;
@@ -137,11 +139,17 @@ impl Session {
             return Ok(None);
         }
         match self.get(call).await {
+            // A rain sensor or a park flag that has answered is failing, and has not ceased to exist.
+            Err(Failure::Lacking(fault)) if self.offered.contains(&key) => Err(Failure::Refused(None, fault)),
             Err(Failure::Lacking(_)) => {
                 self.lacking.insert(key);
                 Ok(None)
             }
-            answer => answer.map(Some),
+            answer => {
+                let value = answer?;
+                self.offered.insert(key);
+                Ok(Some(value))
+            }
         }
     }
 
@@ -165,10 +173,14 @@ impl Session {
         &mut self,
         member: &'static str,
     ) -> Result<Option<(T, Duration)>, Failure> {
-        let is_recent = self.seldom.get(member).is_some_and(|(_, at)| self.at.elapsed < *at + SELDOM);
-        if !is_recent {
+        let age =
+            self.seldom.get(member).map_or(Duration::MAX, |(_, at)| self.at.elapsed.saturating_sub(*at));
+        if age >= SELDOM {
             let value = self.lenient(member).await?;
-            self.seldom.insert(member, (value, self.server.clock.now().elapsed));
+            // Serial links drop the odd reply, so the next polls ask again before the value is given up.
+            if value.is_some() || age >= 2 * SELDOM {
+                self.seldom.insert(member, (value, self.server.clock.now().elapsed));
+            }
         }
         Ok(self.seldom.get(member).and_then(|(value, at)| Some((decode(value.as_ref()?)?, *at))))
     }

@@ -131,8 +131,8 @@ async fn mount_hints(session: &mut Session) -> Result<Hints, Failure> {
         focal_length_mm: metres.map(|metres| (metres * 1e4).round() / 10.0),
         mount_kind: match session.lenient("AlignmentMode").await? {
             Some(0) => Some(MountKind::AltAz),
-            Some(1) => Some(MountKind::Fork),
             Some(2) => Some(MountKind::German),
+            // A driver may call any equatorial mount polar, and one taken for a fork has no meridian limit.
             _ => None,
         },
         needs_epoch: mount::stated_epoch(session).await?.is_none(),

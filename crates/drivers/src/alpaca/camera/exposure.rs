@@ -171,10 +171,8 @@ async fn wait_for_image(
         order.check()?;
         let now = clock.now().elapsed;
         let (state, is_ready) = match look(&mut order.session).await {
-            // Some drivers answer nothing while they read the sensor out.
-            Err(Failure::Silent(_)) if (earliest..due + IMAGE_LIMIT).contains(&clock.now().elapsed) => {
-                continue;
-            }
+            // Some drivers answer nothing while they read the sensor out, and a frame outlasts a lapse of Wi-Fi.
+            Err(Failure::Silent(_)) if clock.now().elapsed < due + IMAGE_LIMIT => continue,
             look => look?,
         };
         is_early = is_ready && (is_early || clock.now().elapsed < earliest);

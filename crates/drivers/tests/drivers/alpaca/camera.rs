@@ -157,6 +157,18 @@ async fn a_driver_that_answers_nothing_during_its_readout_loses_neither_frame_no
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_request_that_is_lost_in_mid_exposure_costs_no_frame() {
+    let (mock, camera) = camera_with(json!({})).await;
+    let lapse = async {
+        pass(0.5).await;
+        mock.delay("GET camera/0/imageready", NEVER);
+        pass(2.0).await;
+        mock.delay("GET camera/0/imageready", 0.0);
+    };
+    tokio::join!(expose(&*camera), lapse).0.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_exposure_that_goes_wrong_is_a_fault_and_no_image_is_fetched() {
     type Mishap = fn(&Mock);
     let cases: [(Mishap, &str); 6] = [

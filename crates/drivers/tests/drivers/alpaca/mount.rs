@@ -160,6 +160,61 @@ async fn a_park_or_home_that_answers_only_at_its_end_reads_as_slewing_until_then
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_park_that_blocks_every_poll_reads_as_slewing_and_not_as_silent_while_its_server_is_up() {
+    let (mock, mount) = mount_with(json!({"siderealtime": 16.49385}), None).await;
+    let hour_angle = || state(&*mount).sidereal_hours.unwrap() - state(&*mount).position.ra_hours();
+    let set_off_from = hour_angle();
+    mock.delay("PUT telescope/0/park", NEVER);
+    mock.on("PUT telescope/0/park", |mock| mock.delay("GET telescope/0/connected", NEVER));
+    mount.send(MountCommand::Park).await.unwrap();
+    for _ in 0..90 {
+        pass(1.0).await;
+        let read = mount.read().unwrap();
+        assert!(read.value.slewing && read.age(mock.clock.now()).as_secs() < 7, "{read:?}");
+    }
+    assert!((hour_angle() - set_off_from).abs() * 3600.0 < 1.0, "it seems to follow the sky");
+    mock.set_down(true);
+    pass(1.0).await;
+    assert_fault(mount.read(), "nothing listens");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_park_or_home_reads_as_slewing_for_as_long_as_the_tube_moves_whatever_the_flags_say() {
+    for (command, flag) in [(MountCommand::Park, "atpark"), (MountCommand::Home, "athome")] {
+        let (mock, mount) = mount().await;
+        mount.send(command).await.unwrap();
+        mock.set(SCOPE, json!({flag: true, "tracking": false}));
+        for step in 1..=300 {
+            mock.set(SCOPE, json!({"declination": f64::from(step) / 10.0}));
+            pass(0.1).await;
+            assert!(step < 5 || state(&*mount).slewing, "at step {step}");
+        }
+        pass(1.0).await;
+        assert!(!state(&*mount).slewing);
+
+        pass(12.0).await;
+        mock.set(SCOPE, json!({"declination": 90}));
+        for _ in 0..20 {
+            pass(0.1).await;
+            assert!(!state(&*mount).slewing, "a later jump passes for a slew");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_site_is_not_asked_for_after_a_halt_and_outlasts_a_lost_reply_but_not_many() {
+    let (mock, mount) = mount_with(json!({"sitelatitude": 47.6}), None).await;
+    mock.reply("GET telescope/0/sitelatitude", Reply::Error(0x500, "Serial timeout"));
+    mount.send(MountCommand::Abort).await.unwrap();
+    pass(1.0).await;
+    assert!(mock.requests().iter().all(|request| !request.line.contains("site")));
+    for (seconds, latitude) in [(7.0, 47.6), (4.0, 0.0)] {
+        pass(seconds).await;
+        assert_eq!(state(&*mount).site.unwrap().latitude(), latitude);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_abort_goes_out_at_once_while_everything_else_hangs() {
     let (mock, mount) = mount().await;
     for request in ["GET telescope/0/connected", "PUT telescope/0/park", "PUT telescope/0/abortslew"] {

@@ -56,6 +56,15 @@ async fn with_no_list_the_types_are_probed_and_a_factory_site_is_no_hint() {
     assert_fault(mock.client().survey().await, "nothing listens");
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_mount_that_says_only_polar_is_not_taken_for_a_fork() {
+    for (mode, kind) in [(0, Some(MountKind::AltAz)), (1, None)] {
+        let mock = Mock::new().with(SCOPE, properties());
+        mock.set(SCOPE, json!({"alignmentmode": mode}));
+        assert_eq!(mock.client().survey().await.unwrap()[0].hints.mount_kind, kind);
+    }
+}
+
 #[tokio::test]
 #[ignore = "broadcasts, so it needs a network namespace"]
 async fn discovery_gives_each_server_once_and_skips_nonsense() {

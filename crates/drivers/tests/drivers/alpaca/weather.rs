@@ -31,6 +31,19 @@ async fn only_a_working_rain_sensor_gives_a_verdict() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_rain_sensor_that_has_answered_keeps_its_say_after_a_bad_request() {
+    let mock = Mock::new().with(STATION, json!({"rainrate": 0}));
+    let station = mock.settled(mock.client().weather(Which::default())).await;
+    let refusal = http("400 Bad Request", "text/plain", b"Reloading");
+    mock.reply("GET observingconditions/0/rainrate", Reply::Raw(refusal));
+    pass(4.0).await;
+    assert_fault(station.read(), "Reloading");
+    mock.set(STATION, json!({"rainrate": 2}));
+    pass(4.0).await;
+    assert_eq!(state(&*station).safety, Safety::Unsafe("rain".into()));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_reading_is_as_old_as_the_rain_sensors_last_update_even_from_before_the_start() {
     let ages = json!({"rainrate": 0, RAIN_AGE: 3600, "timesincelastupdate SensorName=": 1});
     let mock = Mock::new().with(STATION, ages);
