@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -32,8 +32,10 @@ def key_proxy(port: int, key: str) -> Iterator[str]:
                     if name.lower() not in HOP_HEADERS:
                         self.send_header(name, value)
                 self.end_headers()
-                while chunk := answer.read1():
-                    self.wfile.write(chunk)
+                # A client that wants only the status hangs up first.
+                with suppress(ConnectionError):
+                    while chunk := answer.read1():
+                        self.wfile.write(chunk)
 
         do_GET = do_DELETE = do_POST
 

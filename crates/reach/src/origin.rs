@@ -1,14 +1,15 @@
 //! Where the rig is served from: a scheme, a host and a port.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 
-use serde::Deserialize;
 use url::{Host, Url};
 
+use crate::network::literal_address;
+
 /// Written as a browser writes it: in lower case, with no default port and no slash at the end.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin(Url);
 
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +19,16 @@ pub struct BadOrigin(&'static str);
 impl Origin {
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
+    }
+
+    /// As in a `Host` header.
+    pub fn authority(&self) -> &str {
+        self.0.authority()
+    }
+
+    /// None if the host is a name.
+    pub fn address(&self) -> Option<IpAddr> {
+        literal_address(&self.0)
     }
 
     pub fn is_https(&self) -> bool {
@@ -60,14 +71,6 @@ impl FromStr for Origin {
     }
 }
 
-impl TryFrom<String> for Origin {
-    type Error = BadOrigin;
-
-    fn try_from(text: String) -> Result<Self, BadOrigin> {
-        text.parse()
-    }
-}
-
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.0.as_str().trim_end_matches('/'))
@@ -76,7 +79,7 @@ impl fmt::Display for Origin {
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
     url.host() == Some(Host::Domain("localhost"))
-        || crate::network::literal_address(url).is_some_and(|address| address.is_loopback())
+        || literal_address(url).is_some_and(|address| address.is_loopback())
 }
 
 pub(crate) fn has_credentials(url: &Url) -> bool {

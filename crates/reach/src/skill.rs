@@ -16,12 +16,15 @@ const DESCRIPTION: &str = "How to operate a telescope rig safely through the Nig
     tonight's targets or an imaging run.";
 
 pub fn text() -> String {
+    format!("---\nname: {NAME}\ndescription: {DESCRIPTION}\n---\n\n{}", body())
+}
+
+/// Without the header that makes it a skill.
+pub fn body() -> String {
     let instructions = guide::instructions();
     let opening = instructions.lines().next().unwrap_or_default();
     let rules: String = guide::rules().iter().map(|rule| format!("- {rule}\n")).collect();
-    format!(
-        "---\nname: {NAME}\ndescription: {DESCRIPTION}\n---\n\n# Operating a Nightwarden rig\n\n{opening}\n\n{rules}"
-    )
+    format!("# Operating a Nightwarden rig\n\n{opening}\n\n{rules}")
 }
 
 /// The skill's folder, in the form that assistants take as an upload.

@@ -9,10 +9,9 @@ export function showNewKey({ id, name = "", key = "" }) {
   const panel = byId("new-key");
   byId("new-name").textContent = name;
   byId("new-agent").setAttribute("href", `${location.pathname}/${id}`);
-  byId("loopback").hidden = !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(location.hostname);
   for (const snippet of all("[data-template]", panel)) {
     const template = snippet.dataset.template ?? "";
-    snippet.textContent = template.replace("$URL", `${location.origin}/mcp`).replace("$KEY", key);
+    snippet.textContent = template.replace("$KEY", key);
   }
   panel.hidden = false;
   panel.focus({ preventScroll: true });

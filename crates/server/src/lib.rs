@@ -2,6 +2,7 @@
 
 mod api;
 mod body;
+mod connectors;
 mod guard;
 mod mcp;
 mod owner;
@@ -15,9 +16,11 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
 use push::Pusher;
+use reach::Origin;
 use rig::Rig;
 use sim::Simulator;
 
+pub use connectors::Connectors;
 pub use owner::{Account, AccountError};
 use setup::Setup;
 
@@ -25,11 +28,14 @@ pub struct App {
     /// Until it is set up, an empty one that no request reaches.
     pub rig: Arc<Rig>,
     pub account: Account,
+    pub connectors: Connectors,
     pub pusher: Pusher,
     /// Present only for a simulated rig, whose faults and true state the owner can then reach.
     pub simulator: Option<Simulator>,
     /// Names that the rig answers to, besides `localhost` and plain addresses.
     pub host_names: Vec<String>,
+    /// Its address from outside, which it answers to as well.
+    pub public_url: Option<Origin>,
     /// Absent for a simulated rig, which has no gear to find and no configuration to write.
     pub setup: Option<Arc<dyn Setup>>,
 }
@@ -72,7 +78,7 @@ pub fn router(app: App) -> Router {
         .layer(once_set_up.clone())
         .layer(from_fn_with_state(app.clone(), owner::require_owner));
     owners
-        .merge(mcp::routes(&app).route_layer(once_set_up))
+        .merge(mcp::routes(&app).merge(connectors::routes()).route_layer(once_set_up))
         .layer(from_fn_with_state(app.clone(), guard::check_request))
         .with_state(app)
 }

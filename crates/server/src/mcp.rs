@@ -3,17 +3,22 @@
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::any;
+use axum::{Extension, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use reach::{Origin, oauth, skill};
 use rig::{AgentId, Rig};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, Prompt, PromptMessage, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -31,6 +36,12 @@ static TOOLS: LazyLock<Vec<rmcp::model::Tool>> =
     LazyLock::new(|| Tool::ALL.iter().copied().map(describe).collect());
 static INSTRUCTIONS: LazyLock<String> = LazyLock::new(guide::instructions);
 
+/// Some clients drop a server's instructions, so the person can attach the guide or send it as a prompt.
+const GUIDE_NAME: &str = "operator_guide";
+const GUIDE_URI: &str = "nightwarden://operator-guide";
+const GUIDE_DESCRIPTION: &str = "The rules for operating this rig.";
+const MARKDOWN: &str = "text/markdown";
+
 pub(crate) fn routes(app: &Shared) -> Router<Shared> {
     app.rig.fit_twin(Arc::new(twin::Understudy));
     // An agent is its key, never a session. Host and Origin are checked for every route, before this.
@@ -39,16 +50,19 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
         .with_json_response(true)
         .with_max_request_body_bytes(Allowance::USUAL.bytes)
         .disable_allowed_hosts();
-    let (rig, handler) = (app.rig.clone(), Handler(app.rig.clone()));
+    let (app, handler) = (app.clone(), Handler(app.rig.clone()));
     let service = Arc::new(StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     ));
-    let serve = async move |mut request: Request| {
-        let Some(agent) = bearer(request.headers()).and_then(|key| rig.agent_with_key(key)) else {
-            let message = "This needs an agent's key, sent as \"Authorization: Bearer KEY\". The owner makes one under Settings → Agents; a revoked key no longer works.";
-            return Err(Problem::new(StatusCode::UNAUTHORIZED, message));
+    let serve = async move |Extension(origin): Extension<Origin>, mut request: Request| {
+        let secret = bearer(request.headers());
+        let holder = |secret| {
+            app.rig.agent_with_key(secret).or_else(|| app.connectors.agent_with_token(secret, &origin))
+        };
+        let Some(agent) = secret.and_then(holder) else {
+            return Ok::<_, Problem>(challenge(&origin, secret.is_some()));
         };
         request.extensions_mut().insert(agent);
         let (parts, body) = request.into_parts();
@@ -58,14 +72,76 @@ pub(crate) fn routes(app: &Shared) -> Router<Shared> {
     Router::new().route("/mcp", any(serve))
 }
 
+fn challenge(origin: &Origin, was_refused: bool) -> Response {
+    let message = "This needs an agent's key, sent as \"Authorization: Bearer KEY\". The owner makes one under Settings → Agents; a revoked key no longer works.";
+    let way_in = oauth::is_offered_at(origin)
+        .then(|| [(header::WWW_AUTHENTICATE, oauth::challenge(origin, was_refused))]);
+    (way_in, Problem::new(StatusCode::UNAUTHORIZED, message)).into_response()
+}
+
 #[derive(Clone)]
 struct Handler(Arc<Rig>);
 
 impl ServerHandler for Handler {
+    #[expect(deprecated, reason = "logging is part of the 2025 revisions")]
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let offered = ServerCapabilities::builder().enable_logging().enable_completions();
+        ServerConfig::new(offered.enable_prompts().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("nightwarden", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS.as_str())
+    }
+
+    /// The rig sends clients no log messages, so it keeps to any level.
+    #[expect(deprecated, reason = "logging is part of the 2025 revisions")]
+    async fn set_level(
+        &self,
+        _: rmcp::model::SetLevelRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Ok(())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(GUIDE_NAME, Some(GUIDE_DESCRIPTION), None)]))
+    }
+
+    async fn get_prompt(
+        &self,
+        asked: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        if asked.name != GUIDE_NAME {
+            return Err(ErrorData::invalid_params(format!("This rig's only prompt is {GUIDE_NAME}."), None));
+        }
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, skill::body())]).into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let guide = Resource::new(GUIDE_URI, GUIDE_NAME).with_description(GUIDE_DESCRIPTION);
+        Ok(ListResourcesResult::with_all_items(vec![guide.with_mime_type(MARKDOWN)]))
+    }
+
+    async fn read_resource(
+        &self,
+        asked: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        if asked.uri != GUIDE_URI {
+            let message = format!("This rig's only resource is {GUIDE_URI}.");
+            return Err(ErrorData::resource_not_found(message, Some(serde_json::json!({"uri": asked.uri}))));
+        }
+        Ok(ReadResourceResult::new(vec![
+            ResourceContents::text(skill::body(), GUIDE_URI).with_mime_type(MARKDOWN),
+        ])
+        .into())
     }
 
     async fn list_tools(

@@ -1,12 +1,14 @@
 //! The subcommands, one to a file or folder. None of them can change trust: an agent often has a shell.
 
 mod analyze;
+mod bridge;
 mod doctor;
 mod inspect;
 mod journal;
 mod serve;
 mod setup;
 mod simulate;
+mod skill;
 mod solve;
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
@@ -32,6 +34,10 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Run the rig, its web app and its MCP server
     Serve(serve::Serve),
+    /// Connect a desktop client to a rig, over standard input and output
+    Bridge(bridge::Bridge),
+    /// Print or write the operator guide as an agent skill
+    Skill(skill::Skill),
     /// Measure the stars in a frame
     Analyze(analyze::Analyze),
     /// Find where on the sky a frame points
@@ -51,6 +57,8 @@ impl Cli {
             Command::Setup(setup) => setup.run(),
             Command::Doctor(doctor) => doctor.run(),
             Command::Serve(serve) => serve.run(),
+            Command::Bridge(bridge) => bridge.run(),
+            Command::Skill(skill) => skill.run(),
             Command::Analyze(analyze) => analyze.run(),
             Command::Solve(solve) => solve.run(),
             Command::Inspect(inspect) => inspect.run(),

@@ -3,6 +3,7 @@
 
 mod address;
 mod device;
+mod remote;
 mod restart_command;
 mod source;
 pub mod time_zone;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use drivers::{Program, all_sky};
 use jiff::tz::TimeZone;
+use reach::Origin;
 use rig::{AutofocusSettings, CenteringSettings, Limits, Optics, RunSettings, Settings};
 use serde::Deserialize;
 use sky::Site;
@@ -45,8 +47,13 @@ pub struct Config {
     pub solver: Option<solver::External>,
     listen: Option<SocketAddr>,
     pub host_names: Vec<HostName>,
+    tls: Option<remote::TlsFiles>,
     /// Read apart, since the TOML reader's errors quote the line, and a URL can hold a password.
     all_sky: Option<String>,
+    /// Likewise.
+    public_url: Option<String>,
+    #[serde(skip)]
+    pub public_origin: Option<Origin>,
     // Each is named, as serde cannot both flatten a map and refuse unknown keys by their line.
     mount: Option<Entry>,
     camera: Option<Entry>,
@@ -96,6 +103,7 @@ impl Config {
             config.devices.insert(role, device);
         }
         config.all_sky()?;
+        config.public_origin = config.read_public_url()?;
         Ok(config)
     }
 

@@ -69,7 +69,7 @@ impl InApp {
         let findings = self.findings.lock();
         let plan = Plan::new(config, &findings, answers);
         let proposal = plan.proposal(config, self.is_listen_fixed.then_some(self.listening));
-        let phone_address = phone::address(self.listening);
+        let phone_address = phone::address(self.listening, config);
         (plan, Proposal { advice: findings.advice.clone(), phone_address, ..proposal })
     }
 }
@@ -109,9 +109,10 @@ impl Setup for InApp {
             return Err(Setback::BadAnswer(messages.join("\n")));
         }
         let draft = Draft::new(&config, &plan).map_err(not_now)?;
-        // Found only at the restart, this would end the daemon and leave the owner with no app.
+        // Found only at the restart, these would end the daemon and leave the owner with no app.
         FrameFolder::open(&self.data.join(draft.config.frames_folder(false)))
             .map_err(|error| not_now(anyhow::anyhow!("the folder for frames cannot be used: {error}")))?;
+        draft.config.certificate().map_err(not_now)?;
         draft.save().map_err(not_now)?;
         *saved = Some(draft.config);
         Ok(proposal.summary)

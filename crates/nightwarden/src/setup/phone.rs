@@ -21,14 +21,17 @@ impl Plan {
 }
 
 /// Where a phone opens an app that listens there. None if it cannot.
-pub fn address(listen: SocketAddr) -> Option<String> {
+pub fn address(listen: SocketAddr, config: &Config) -> Option<String> {
+    if let Some(origin) = &config.public_origin {
+        return Some(origin.to_string());
+    }
     let by_name = || format!("{}.local:{}", gethostname::gethostname().to_string_lossy(), listen.port());
     let authority = match listen.ip() {
         ip if ip.is_loopback() => return None,
         ip if ip.is_unspecified() => home_ip().map_or_else(by_name, |ip| format!("{ip}:{}", listen.port())),
         _ => listen.to_string(),
     };
-    Some(format!("http://{authority}"))
+    Some(config.url_at(authority))
 }
 
 fn home_ip() -> Option<Ipv4Addr> {

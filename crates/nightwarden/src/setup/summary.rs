@@ -26,7 +26,7 @@ impl Plan {
                 || self.device(Equipment::Mount).is_some_and(|mount| mount.hints.needs_epoch),
             epoch: self.epoch_name().map(String::from),
             home_network: fixed_listen.is_none().then_some(self.home_network),
-            phone_address: phone::address(fixed_listen.unwrap_or(self.listen(config))),
+            phone_address: phone::address(fixed_listen.unwrap_or(self.listen(config)), config),
             summary: self.summary(config, fixed_listen.is_none()),
             gaps: self.gaps.clone(),
             ..Proposal::default()

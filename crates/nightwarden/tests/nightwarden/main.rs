@@ -9,6 +9,7 @@ mod frames;
 mod inspect;
 mod lifecycle;
 mod mock_indi;
+mod reach;
 mod restarts;
 mod runs;
 mod setup;

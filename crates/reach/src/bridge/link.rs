@@ -58,7 +58,7 @@ impl Link {
             .read_timeout(ANSWER_PATIENCE)
             .pool_idle_timeout(IDLE_LIFE);
         if !rig.is_https() {
-            if rig.host().trim_matches(['[', ']']).parse().is_ok_and(|address| !is_private(address)) {
+            if rig.address().is_some_and(|address| !is_private(address)) {
                 return Err(LinkError::Exposed);
             }
             client = client

@@ -102,25 +102,28 @@ impl Connections {
         Ok(asked.way_back("code", &code))
     }
 
-    /// After an error nothing has changed.
+    /// After an error nothing has changed. `is_agent` is false for one that has been revoked.
     pub fn exchange(
         &mut self,
         request: &TokenRequest,
         origin: &Origin,
         now: Timestamp,
+        is_agent: impl Fn(&AgentId) -> bool,
     ) -> Result<Exchange, Error> {
         check_resource(request.resource.as_deref(), origin)?;
         let (agent, tokens) = match request.grant_type.as_str() {
             "authorization_code" => {
                 let code = fingerprint(required(&request.code, "code")?);
-                let connection = self.find(request, origin, |each| each.code.fingerprint == code)?;
+                let connection = self
+                    .find(request, origin, |each| each.code.fingerprint == code && is_agent(&each.agent))?;
                 (connection.agent.clone(), connection.redeem(request, now)?)
             }
             "refresh_token" => {
                 let token = required(&request.refresh_token, "refresh_token")?;
                 let family = token.split_once('.').map_or("", |(family, _)| family);
                 let known_as = Some(fingerprint(family));
-                let connection = self.find(request, origin, |each| each.family == known_as)?;
+                let connection =
+                    self.find(request, origin, |each| each.family == known_as && is_agent(&each.agent))?;
                 (connection.agent.clone(), connection.rotate(family, token, now)?)
             }
             _ => {

@@ -3,13 +3,15 @@
 use std::net::SocketAddr;
 
 use axum::extract::{ConnectInfo, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
+use reach::Origin;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::extract::Body;
+use crate::guard::{forwarded_clients, text};
 use crate::owner::{Caller, DEVICE_COOKIE, Session, SignIn, cookie, set_cookies, unset_session_cookie};
 use crate::problem::Problem;
 use crate::{AccountError, Shared};
@@ -39,10 +41,11 @@ struct SignedIn {
 pub(super) async fn claim(
     State(app): State<Shared>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(origin): Extension<Origin>,
     headers: HeaderMap,
     Body(claim): Body<Claim>,
 ) -> Result<Response, Problem> {
-    Ok(signed_in(app.account.claim(&claim.code, claim.password, &caller(peer, &headers)).await?, &headers))
+    Ok(signed_in(app.account.claim(&claim.code, claim.password, &caller(peer, &headers)).await?, &origin))
 }
 
 /// Sign in.
@@ -51,10 +54,11 @@ pub(super) async fn claim(
 pub(super) async fn login(
     State(app): State<Shared>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(origin): Extension<Origin>,
     headers: HeaderMap,
     Body(login): Body<Login>,
 ) -> Result<Response, Problem> {
-    Ok(signed_in(app.account.sign_in(login.password, &caller(peer, &headers)).await?, &headers))
+    Ok(signed_in(app.account.sign_in(login.password, &caller(peer, &headers)).await?, &origin))
 }
 
 /// End this sign-in.
@@ -62,18 +66,24 @@ pub(super) async fn login(
 pub(super) async fn logout(
     State(app): State<Shared>,
     Extension(Session(token)): Extension<Session>,
-    headers: HeaderMap,
+    Extension(origin): Extension<Origin>,
 ) -> Result<Response, Problem> {
     app.account.sign_out(&token).await?;
-    Ok((StatusCode::NO_CONTENT, unset_session_cookie(&headers)).into_response())
+    Ok((StatusCode::NO_CONTENT, unset_session_cookie(&origin)).into_response())
 }
 
 fn caller(peer: SocketAddr, headers: &HeaderMap) -> Caller {
-    Caller { address: peer.ip(), device_token: cookie(headers, DEVICE_COOKIE) }
+    let user_agent = text(headers, header::USER_AGENT).map(str::to_owned);
+    Caller {
+        address: peer.ip(),
+        forwarded_for: forwarded_clients(headers).last(),
+        device_token: cookie(headers, DEVICE_COOKIE),
+        user_agent,
+    }
 }
 
-fn signed_in(sign_in: SignIn, headers: &HeaderMap) -> Response {
-    (set_cookies(&sign_in, headers), Json(SignedIn { token: sign_in.session })).into_response()
+fn signed_in(sign_in: SignIn, origin: &Origin) -> Response {
+    (set_cookies(&sign_in, origin), Json(SignedIn { token: sign_in.session })).into_response()
 }
 
 impl From<AccountError> for Problem {

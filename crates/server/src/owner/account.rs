@@ -6,13 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use devices::Clock;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
+use reach::network::sender;
 use rig::{Kind, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 use store::{Store, Token, TokenKind};
 
 use super::notes::Notes;
 use super::password::Hasher;
+use super::sign_ins::Uses;
 use super::throttle::{Lane, Throttle, Turn};
 
 const SHORTEST_PASSWORD: usize = 8;
@@ -52,7 +54,10 @@ pub enum AccountError {
 /// Where an attempt comes from.
 pub(crate) struct Caller {
     pub address: IpAddr,
+    /// By the word of whoever is at that address.
+    pub forwarded_for: Option<IpAddr>,
     pub device_token: Option<String>,
+    pub user_agent: Option<String>,
 }
 
 /// Tokens, shown this once.
@@ -69,6 +74,8 @@ pub struct Account {
     state: Mutex<State>,
     claiming: tokio::sync::Mutex<()>,
     hasher: Hasher,
+    pub(super) uses: Uses,
+    sign_outs: tokio::sync::watch::Sender<()>,
 }
 
 struct State {
@@ -114,6 +121,8 @@ impl Account {
         };
         Ok(Self {
             notes,
+            uses: Uses::load(&store)?,
+            sign_outs: tokio::sync::watch::Sender::default(),
             store,
             clock,
             state: Mutex::new(state),
@@ -179,9 +188,28 @@ impl Account {
     }
 
     pub(crate) async fn sign_out(&self, token: &str) -> Result<(), AccountError> {
-        let fingerprint = fingerprint(token);
-        self.state.lock().tokens.remove(&fingerprint);
-        Ok(self.store.change_tokens(Vec::new(), vec![fingerprint]).await?)
+        self.end_sessions(vec![fingerprint(token)]).await
+    }
+
+    /// They end at once, whatever the disk does.
+    pub(super) async fn end_sessions(&self, fingerprints: Vec<String>) -> Result<(), AccountError> {
+        self.state.lock().tokens.retain(|fingerprint, _| !fingerprints.contains(fingerprint));
+        self.sign_outs.send_replace(());
+        Ok(self.store.change_tokens(Vec::new(), fingerprints).await?)
+    }
+
+    pub(super) async fn until_signed_out(&self, token: &str) {
+        let _ = self.sign_outs.subscribe().wait_for(|()| !self.is_signed_in(token)).await;
+    }
+
+    pub(super) fn sessions(&self) -> Vec<Token> {
+        let now = self.now();
+        let is_live = |token: &&Token| token.kind == TokenKind::Session && token.expires > now;
+        self.state.lock().tokens.values().filter(is_live).cloned().collect()
+    }
+
+    pub(super) fn now(&self) -> Timestamp {
+        self.clock.now().utc
     }
 
     pub(crate) async fn note(&self, kind: Kind, text: &str) -> Result<(), StorageError> {
@@ -203,23 +231,39 @@ impl Account {
         is_right: impl Future<Output = bool>,
         wrong: AccountError,
     ) -> Result<(), AccountError> {
-        let lane = self
-            .known_device(caller)
-            .map_or(Lane::of_address(caller.address), |token| Lane::Device(fingerprint(token)));
-        let turn = self.state.lock().throttle.join(lane.clone(), self.clock.now().elapsed);
-        let wrong = match turn {
-            Turn::Free => wrong,
-            Turn::After(wait) => {
-                self.clock.sleep(wait).await;
-                AccountError::TooManyTries
+        let lanes = self.lanes(caller);
+        let mut wrong = wrong;
+        for (passed, lane) in lanes.iter().enumerate() {
+            let turn = self.state.lock().throttle.join(lane.clone(), self.clock.now().elapsed);
+            match turn {
+                Turn::Free => {}
+                Turn::After(wait) => {
+                    self.clock.sleep(wait).await;
+                    wrong = AccountError::TooManyTries;
+                }
+                Turn::QueueFull => {
+                    // Or clients that are made up would each leave a lane behind.
+                    self.state.lock().throttle.forgive(lanes.iter().take(passed));
+                    return Err(AccountError::QueueFull);
+                }
             }
-            Turn::QueueFull => return Err(AccountError::QueueFull),
-        };
+        }
         if !is_right.await {
             return Err(wrong);
         }
-        self.state.lock().throttle.forgive(&lane);
+        self.state.lock().throttle.forgive(&lanes);
         Ok(())
+    }
+
+    /// A proxy's client waits in a lane of its own and then in the proxy's. So one guesser cannot fill
+    /// the queue that all share, and gains no tries by claiming to be a proxy.
+    fn lanes(&self, caller: &Caller) -> Vec<Lane> {
+        if let Some(token) = self.known_device(caller) {
+            return vec![Lane::Device(fingerprint(token))];
+        }
+        let peer = sender(caller.address);
+        let own = caller.forwarded_for.map(|client| Lane::Forwarded { proxy: peer, client: sender(client) });
+        own.into_iter().chain([Lane::Address(peer)]).collect()
     }
 
     async fn issue_tokens(&self, caller: &Caller) -> Result<SignIn, AccountError> {
@@ -244,6 +288,7 @@ impl Account {
         if let Ok(Err(error)) = saved {
             tracing::warn!("A sign-in could not be saved: {error}");
         }
+        self.note_use(&session, caller.user_agent.as_deref());
         Ok(SignIn { session, device })
     }
 

@@ -3,10 +3,10 @@
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::AppendHeaders;
 use cookie::{Cookie, SameSite};
+use reach::Origin;
 use store::TokenKind;
 
 use super::account::{SignIn, life};
-use crate::guard::came_by_https;
 
 pub(super) const SESSION_COOKIE: &str = "nightwarden_session";
 pub(crate) const DEVICE_COOKIE: &str = "nightwarden_device";
@@ -19,23 +19,23 @@ pub(crate) fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
     found.map(|cookie| cookie.value().to_owned())
 }
 
-pub(crate) fn set_cookies(sign_in: &SignIn, request: &HeaderMap) -> SetCookies<2> {
+pub(crate) fn set_cookies(sign_in: &SignIn, origin: &Origin) -> SetCookies<2> {
     AppendHeaders([
-        set(SESSION_COOKIE, &sign_in.session, life(TokenKind::Session).as_secs(), request),
-        set(DEVICE_COOKIE, &sign_in.device, life(TokenKind::Device).as_secs(), request),
+        set(SESSION_COOKIE, &sign_in.session, life(TokenKind::Session).as_secs(), origin),
+        set(DEVICE_COOKIE, &sign_in.device, life(TokenKind::Device).as_secs(), origin),
     ])
 }
 
-pub(crate) fn unset_session_cookie(request: &HeaderMap) -> SetCookies<1> {
-    AppendHeaders([set(SESSION_COOKIE, "", 0, request)])
+pub(crate) fn unset_session_cookie(origin: &Origin) -> SetCookies<1> {
+    AppendHeaders([set(SESSION_COOKIE, "", 0, origin)])
 }
 
-fn set(name: &str, value: &str, seconds: i64, request: &HeaderMap) -> (HeaderName, String) {
+fn set(name: &str, value: &str, seconds: i64, origin: &Origin) -> (HeaderName, String) {
     let cookie = Cookie::build((name, value))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Strict)
-        .secure(came_by_https(request))
+        .secure(origin.is_https())
         .max_age(cookie::time::Duration::seconds(seconds));
     (header::SET_COOKIE, cookie.to_string())
 }

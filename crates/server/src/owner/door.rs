@@ -1,18 +1,19 @@
 //! Lets only the signed-in owner through, and never a request that carries an agent's key.
 
 use axum::body::Body;
-use axum::extract::{Request, State};
+use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use percent_encoding::percent_decode_str;
+use futures_util::StreamExt;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use trust::find_agent_key;
 
 use super::cookies::{SESSION_COOKIE, cookie};
 use crate::Shared;
 use crate::body::{self, Allowance};
-use crate::guard::{HEALTH, bearer};
+use crate::guard::{HEALTH, bearer, text};
 use crate::problem::Problem;
 
 /// The ways in, and what holds nothing about this rig.
@@ -41,24 +42,40 @@ pub(crate) async fn require_owner(
     let path = parts.uri.path();
     if !is_open(path) {
         match session(&parts)?.filter(|token| app.account.is_signed_in(token)) {
-            Some(token) => drop(parts.extensions.insert(Session(token))),
+            Some(token) => {
+                app.account.note_use(&token, text(&parts.headers, header::USER_AGENT));
+                parts.extensions.insert(Session(token));
+            }
             None if path.starts_with("/api/") || !parts.method.is_safe() => {
                 return Err(Problem::new(
                     StatusCode::UNAUTHORIZED,
                     "Sign in first: this is for the rig's owner.",
                 ));
             }
-            None => {
-                return Ok(Redirect::to(if app.account.is_claimed() { "/sign-in" } else { "/claim" })
-                    .into_response());
-            }
+            None => return Ok(way_in(&parts, app.account.is_claimed()).into_response()),
         }
     }
 
     let body = body::read(body, Allowance::of(&parts.method, parts.uri.path())).await?;
     refuse_agent_key(&body)?;
+    let session = parts.extensions.get::<Session>().cloned();
     // In a task of its own, so that a caller who hangs up cannot leave a change half made.
-    Ok(tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await?)
+    let response = tokio::spawn(next.run(Request::from_parts(parts, Body::from(body)))).await?;
+    let is_stream = text(response.headers(), header::CONTENT_TYPE) == Some("text/event-stream");
+    let Some(Session(token)) = session.filter(|_| is_stream) else { return Ok(response) };
+    let signed_out = async move { app.account.until_signed_out(&token).await };
+    Ok(response.map(|events| Body::from_stream(events.into_data_stream().take_until(signed_out))))
+}
+
+/// A page that exists is remembered, for the entrance to lead back to.
+fn way_in(parts: &Parts, is_claimed: bool) -> Redirect {
+    let entrance = if is_claimed { "/sign-in" } else { "/claim" };
+    match parts.uri.path_and_query().map(|page| page.as_str()) {
+        Some(page) if page != "/" && parts.extensions.get::<MatchedPath>().is_some() => {
+            Redirect::to(&format!("{entrance}?next={}", utf8_percent_encode(page, NON_ALPHANUMERIC)))
+        }
+        _ => Redirect::to(entrance),
+    }
 }
 
 pub(crate) fn is_open(path: &str) -> bool {

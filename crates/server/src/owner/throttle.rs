@@ -2,7 +2,7 @@
 //! turn a second, and the right password is as good on its turn as ever.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 const FREE_ATTEMPTS: u32 = 5;
@@ -15,18 +15,8 @@ const FORGIVEN_AFTER: Duration = Duration::from_secs(15 * 60);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Lane {
     Address(IpAddr),
+    Forwarded { proxy: IpAddr, client: IpAddr },
     Device(String),
-}
-
-impl Lane {
-    /// One machine can send from any loopback address, or any in its IPv6 network, so each is one lane.
-    pub fn of_address(address: IpAddr) -> Self {
-        Self::Address(match address.to_canonical() {
-            address if address.is_loopback() => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
-            address => address,
-        })
-    }
 }
 
 #[derive(Default)]
@@ -62,7 +52,9 @@ impl Throttle {
         Turn::After(wait)
     }
 
-    pub fn forgive(&mut self, lane: &Lane) {
-        self.0.remove(lane);
+    pub fn forgive<'a>(&mut self, lanes: impl IntoIterator<Item = &'a Lane>) {
+        for lane in lanes {
+            self.0.remove(lane);
+        }
     }
 }

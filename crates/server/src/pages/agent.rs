@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::extract::{Path, State};
 use axum::response::Redirect;
 use maud::{Markup, html};
+use reach::oauth::Connection;
 use rig::{Activity, AgentId, AgentView, Status};
 use serde_json::json;
 use trust::{
@@ -14,7 +15,7 @@ use trust::{
 use super::agents::last_call;
 use super::choices::{dial, patch_form};
 use super::layout::{self, Page};
-use super::parts::{date_and_time, fact, panel, quoted};
+use super::parts::{date_and_time, fact, known, panel, quoted};
 use super::settings::SECTION;
 use crate::Shared;
 
@@ -42,6 +43,7 @@ pub(super) async fn show(State(app): State<Shared>, Path(id): Path<AgentId>) -> 
                 }))
                 (panel("motion", "Motion", motion(&agent, grant, halted)))
                 (panel("switches", "Switches", patch_form(&route, switches(grant))))
+                @if let Some(connection) = app.connectors.connection_of(&id) { (panel("connection", "Connection", oauth(&connection))) }
                 (revocation(&route))
             }
             div { (panel("calls", "Recent activity", activity(&agent, &calls))) }
@@ -116,12 +118,23 @@ fn activity(agent: &AgentView, calls: &[Activity]) -> Markup {
     }
 }
 
+fn oauth(connection: &Connection) -> Markup {
+    html! {
+        dl.facts {
+            (fact("By OAuth, through", known(connection.returns_to())))
+            (fact("To", &connection.resource))
+            @if let Some(time) = connection.renewed() { (fact("Last renewed", date_and_time(time))) }
+        }
+        @if connection.renewed().is_none() { p.warn { "It has not finished connecting. If it does not, revoke it and start again." } }
+    }
+}
+
 fn revocation(route: &str) -> Markup {
     html! {
         details #revoke.panel {
             summary { "Revoke this agent…" }
             form method="post" action=(route) data-method="DELETE" data-then=(SECTION.path) {
-                p { "Its key stops working for good. A waiting request is withdrawn, and a slew that it began is halted." }
+                p { "Its key or connection stops working for good. A waiting request is withdrawn, and a slew that it began is halted." }
                 button.danger { "Revoke its key" }
             }
         }

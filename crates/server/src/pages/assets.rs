@@ -14,6 +14,7 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed![
     "app.js",
+    "consent.js",
     "controls.css",
     "deliberate.js",
     "dom.js",
@@ -39,6 +40,7 @@ const FILES: &[(&str, &str)] = embed![
     "page.css",
     "planning.css",
     "pushes.js",
+    "reach.css",
     "sequences.css",
     "setup.css",
     "setup.js",

@@ -12,12 +12,13 @@ pub(super) const SECTION: Section = Section {
     icon: "M3 7h10m4 0h4M3 17h4m4 0h10M13 4h4v6h-4zM7 14h4v6H7z",
 };
 
-const TABS: [(&str, &str); 5] = [
+const TABS: [(&str, &str); 6] = [
     ("Agents", SECTION.path),
     ("Notifications", notifications::PATH),
     ("Guardian", guardian::PATH),
     ("Routines", routines::PATH),
     ("Rules", rules::PATH),
+    ("Sign-ins", super::reach::sign_ins::PATH),
 ];
 
 /// `title` is that of its tab.

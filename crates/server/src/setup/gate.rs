@@ -19,7 +19,11 @@ pub(crate) async fn require_set_up(State(app): State<Shared>, request: Request, 
     if app.is_set_up() || is_open(path) || WITHOUT_A_RIG.contains(&path) {
         return next.run(request).await;
     }
-    if request.method().is_safe() && path != "/mcp" && !path.starts_with("/api/") {
+    if request.method().is_safe()
+        && path != "/mcp"
+        && !path.starts_with("/.well-known/")
+        && !path.starts_with("/api/")
+    {
         return Redirect::to(PAGE).into_response();
     }
     let message = "This rig has not been set up yet, so it has no site and no gear. Its owner does that in the app, or with nightwarden setup.";

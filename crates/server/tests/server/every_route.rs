@@ -11,6 +11,15 @@ use crate::harness::{HOST, ORIGIN, Served};
 const ASSETS: &str = "/assets/";
 const OPEN: [&str; 7] =
     ["/api/claim", "/api/health", "/api/login", "/api/openapi.json", ASSETS, "/claim", "/sign-in"];
+/// Outside the owner's door, since agents bring their tokens to them.
+const OAUTH: [&str; 6] = [
+    "/.well-known/oauth-authorization-server",
+    "/.well-known/oauth-protected-resource",
+    "/.well-known/oauth-protected-resource/mcp",
+    "/.well-known/{*other}",
+    "/oauth/register",
+    "/oauth/token",
+];
 const AGENTS_DOOR: &str = "/mcp";
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
@@ -41,7 +50,10 @@ async fn open_routes(served: &Served, header: &'static str, value: &str) -> BTre
     {
         let call = served.anyone(method, &filled(&route, "x")).header("origin", ORIGIN);
         let answer = call.header(header, value).open().await;
-        let sent_to_sign_in = answer.headers().get("location").is_some_and(|to| to == "/sign-in");
+        let sent_to_sign_in = answer
+            .headers()
+            .get("location")
+            .is_some_and(|to| to.to_str().unwrap().split('?').next() == Some("/sign-in"));
         if answer.status() != 401 && !sent_to_sign_in {
             open.insert(if route.starts_with(ASSETS) { ASSETS.into() } else { route });
         }
@@ -53,8 +65,9 @@ async fn open_routes(served: &Served, header: &'static str, value: &str) -> BTre
 async fn keys_let_through(served: &Served) -> Vec<String> {
     let key = served.agent("Scout", "autopilot").await.key;
     let session = format!("nightwarden_session={}", served.token);
-    let owners =
-        routes(&served.router).into_iter().filter(|route| ![AGENTS_DOOR, "/api/health"].contains(&&**route));
+    let owners = routes(&served.router)
+        .into_iter()
+        .filter(|route| ![AGENTS_DOOR, "/api/health"].iter().chain(&OAUTH).any(|other| other == route));
     let mut let_through = Vec::new();
     for (method, route) in with_each_method(owners) {
         let path = filled(&route, "x");
@@ -94,7 +107,11 @@ async fn only_the_listed_routes_are_open_without_sign_in() {
         ("authorization", &format!("Bearer {device_token}")),
         ("cookie", "nightwarden_session=guess"),
     ] {
-        assert_eq!(open_routes(&served, header, value).await, OPEN.map(String::from).into(), "{value}");
+        assert_eq!(
+            open_routes(&served, header, value).await,
+            OPEN.into_iter().chain(OAUTH).map(String::from).collect(),
+            "{value}"
+        );
     }
 }
 

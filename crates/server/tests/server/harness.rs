@@ -12,7 +12,7 @@ use devices::Clock;
 use rig::{Gear, Rig, Saved, Settings};
 use serde_json::{Value, json};
 use server::setup::Setup;
-use server::{Account, App};
+use server::{Account, App, Connectors};
 use sim::{Sensor, Simulator};
 use sky::Site;
 use store::{FrameFolder, Store};
@@ -22,6 +22,7 @@ use tower::ServiceExt;
 pub const PASSWORD: &str = "clear skies tonight";
 pub const HOST: &str = "127.0.0.1:4242";
 pub const ORIGIN: &str = "http://127.0.0.1:4242";
+pub const PUBLIC_URL: &str = "https://public.example";
 pub const NEWEST_REVISION: &str = "2026-07-28";
 pub const REVISIONS: [&str; 4] = [NEWEST_REVISION, "2025-11-25", "2025-06-18", "2025-03-26"];
 
@@ -77,19 +78,18 @@ impl Served {
         let saved = saved.unwrap_or_else(|| store.load().unwrap());
         let rig = Rig::start(Settings::new("Backyard", site), gear, clock, Arc::new(store.clone()), saved);
         rig.ready().await;
-        let account = Account::open(Some(rig.clone()), store.clone(), wall_clock.clone()).await.unwrap();
-        let claim_code = account.claim_code().unwrap();
-        let host_names = vec!["observatory.example".into()];
-        let pusher = push::Pusher::open(rig.clone(), store.clone(), wall_clock.clone()).unwrap();
-        let router = server::router(App {
-            rig,
-            account,
-            pusher,
-            simulator: Some(simulator.clone()),
-            host_names,
-            setup,
-        });
+        let (router, claim_code) = router(rig, &store, &wall_clock, &simulator, setup).await;
+        let claim_code = claim_code.unwrap();
         Self { router, simulator, wall_clock, claim_code, token: String::new(), folder, store }
+    }
+
+    /// With no gear, and only what is on the disk.
+    pub async fn restarted(self) -> Self {
+        let settings = Settings::new("Backyard", Site::new(45.0, -110.0, 1200.0).unwrap());
+        let (disk, saved) = (Arc::new(self.store.clone()), self.store.load().unwrap());
+        let rig = Rig::start(settings, Gear::default(), self.wall_clock.clone(), disk, saved);
+        let (router, _) = router(rig, &self.store, &self.wall_clock, &self.simulator, None).await;
+        Self { router, ..self }
     }
 
     pub async fn claimed() -> Self {
@@ -175,6 +175,29 @@ impl Served {
     }
 }
 
+/// With the claim code, if the rig is not claimed.
+async fn router(
+    rig: Arc<Rig>,
+    store: &Store,
+    wall_clock: &Clock,
+    simulator: &Simulator,
+    setup: Option<Arc<dyn Setup>>,
+) -> (Router, Option<String>) {
+    let account = Account::open(Some(rig.clone()), store.clone(), wall_clock.clone()).await.unwrap();
+    let claim_code = account.claim_code();
+    let app = App {
+        connectors: Connectors::open(rig.clone(), store.clone(), wall_clock.clone()).unwrap(),
+        pusher: push::Pusher::open(rig.clone(), store.clone(), wall_clock.clone()).unwrap(),
+        rig,
+        account,
+        simulator: Some(simulator.clone()),
+        host_names: vec!["observatory.example".into()],
+        public_url: PUBLIC_URL.parse().ok(),
+        setup,
+    };
+    (server::router(app), claim_code)
+}
+
 /// Sent when it is awaited.
 pub struct Call {
     router: Router,
@@ -196,6 +219,11 @@ impl Call {
     pub fn peer(self, address: &str) -> Self {
         let peer = ConnectInfo(SocketAddr::new(address.parse().unwrap(), 50_000));
         Self { request: self.request.extension(peer), ..self }
+    }
+
+    /// As if it came over the rig's own TLS.
+    pub fn encrypted(self) -> Self {
+        Self { request: self.request.extension(reach::Encrypted), ..self }
     }
 
     pub fn body(self, body: impl Into<Body>) -> Self {

@@ -150,7 +150,24 @@ async fn only_an_agents_key_in_the_authorization_header_is_accepted() {
     ] {
         let answer = call.json(list.clone()).await;
         answer.assert_problem(401, "Authorization: Bearer KEY");
-        assert_eq!(answer.headers["www-authenticate"], "Bearer");
+        assert!(answer.headers["www-authenticate"].to_str().unwrap().starts_with("Bearer "));
     }
     served.mcp("/mcp").header("authorization", &format!("bearer  {key}")).json(list).await.ok();
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_guide_is_also_a_resource_and_a_prompt() {
+    let served = Served::claimed().await;
+    let agent = served.agent("Scout", "watch").await;
+    let ask = async |method, params| served.rpc(&agent, "2025-11-25", method, params).await.json();
+    let uri = &ask("resources/list", json!({})).await["result"]["resources"][0]["uri"];
+    let name = &ask("prompts/list", json!({})).await["result"]["prompts"][0]["name"];
+    let guide = &ask("resources/read", json!({"uri": uri})).await["result"]["contents"][0]["text"];
+    assert!(trust::guide::rules().iter().all(|rule| guide.as_str().unwrap().contains(rule)));
+    assert_eq!(
+        &ask("prompts/get", json!({"name": name})).await["result"]["messages"][0]["content"]["text"],
+        guide
+    );
+    assert_eq!(ask("resources/read", json!({"uri": "nightwarden://other"})).await["error"]["code"], -32002);
+    assert_eq!(ask("prompts/get", json!({"name": "other"})).await["error"]["code"], -32602);
 }

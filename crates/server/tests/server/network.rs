@@ -1,8 +1,12 @@
 //! Which hosts and peers are served. The addresses are only labels on in-process requests.
 
+mod connector;
+mod consent;
+mod tokens;
+
 use serde_json::json;
 
-use crate::harness::{PASSWORD, Served};
+use crate::harness::{PASSWORD, PUBLIC_URL, Served};
 
 #[tokio::test(start_paused = true)]
 async fn the_rig_answers_to_its_addresses_and_names_and_to_no_other() {
@@ -66,4 +70,24 @@ async fn answers_can_be_neither_framed_nor_cached() {
     let headers = Served::claimed().await.owner("GET", "/api/status").await.headers;
     assert!(headers["content-security-policy"].to_str().unwrap().contains("frame-ancestors 'none'"));
     assert_eq!(headers["cache-control"], "no-store");
+}
+
+#[tokio::test(start_paused = true)]
+async fn over_the_rigs_own_tls_a_public_address_is_served_and_cookies_are_secure() {
+    let served = Served::claimed().await;
+    let signed_in = served.login(PASSWORD).peer("203.0.113.9").encrypted().await;
+    assert!(signed_in.set_cookie("nightwarden_session").contains("Secure"));
+    let from_a_plain_proxy = served.login(PASSWORD).encrypted().header("x-forwarded-for", "203.0.113.9");
+    from_a_plain_proxy.await.assert_problem(403, "plain HTTP");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_public_url_is_the_rigs_own_origin_even_behind_a_proxy_that_rewrites_the_host() {
+    let served = Served::claimed().await;
+    let login = |origin| served.login(PASSWORD).header("origin", origin);
+    login(PUBLIC_URL).header("host", "public.example").await.ok();
+    login(PUBLIC_URL).header("x-forwarded-proto", "https").await.ok();
+    login("https://other.example").header("x-forwarded-proto", "https").await.assert_problem(403, "Origin");
+    let page = served.owner("GET", "/settings/agents").await.text;
+    assert!(page.contains("https://public.example/mcp") && !page.contains("127.0.0.1"));
 }

@@ -1,5 +1,7 @@
 //! Claiming, signing in, the throttle, and how long a sign-in lasts.
 
+mod devices;
+
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -112,6 +114,26 @@ async fn a_full_queue_keeps_out_neither_a_known_browser_nor_another_machine() {
     assert_eq!(seconds[..5], [(401, 0.0); 5]);
     assert_eq!(seconds[5..11], [1.0, 2.0, 3.0, 4.0, 5.0, 0.0].map(|wait| (429, wait)));
     assert_eq!(seconds[11..], [(200, 0.0); 2]);
+}
+
+fn forwarded(call: Call, client: &str) -> Call {
+    call.header("x-forwarded-proto", "https").header("x-forwarded-for", client)
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guesser_behind_a_proxy_does_not_keep_out_the_owners_new_browser() {
+    let served = Served::claimed().await;
+    let guesses =
+        (0..40).map(|made_up| forwarded(served.login("wrong"), &format!("10.0.0.{made_up}, 203.0.113.9")));
+    let calls = guesses.chain([forwarded(served.login(PASSWORD), "203.0.113.10")]);
+    let answers = join_all(calls.map(|call| timed(&served, call))).await;
+    assert_eq!(answers[40], (200, SECOND));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_guesser_gains_no_tries_by_claiming_to_be_a_proxy() {
+    let served = after_five_failures().await;
+    assert_eq!(timed(&served, forwarded(served.login("wrong"), "203.0.113.9")).await, (429, SECOND));
 }
 
 #[tokio::test(start_paused = true)]

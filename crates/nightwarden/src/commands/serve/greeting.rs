@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
+use crate::config::Config;
 use crate::setup::phone;
 
 /// A rig that is not set up has no name.
 pub fn at_the_start(
     name: Option<&str>,
     address: SocketAddr,
+    config: &Config,
     claim_code: Option<String>,
     data: &Path,
 ) -> io::Result<()> {
@@ -31,27 +33,29 @@ pub fn at_the_start(
         io::stdout(),
         "{state}, with its data in {}\n\n1. Open {} and {first_step}\n{steps}\n\n{}Ctrl-C stops the mount and the rig.",
         data.display(),
-        here(address),
-        on_a_phone(address),
+        here(address, config),
+        on_a_phone(address, config),
     )
 }
 
-pub fn after_a_save(name: &str, address: SocketAddr) -> io::Result<()> {
+pub fn after_a_save(name: &str, address: SocketAddr, config: &Config) -> io::Result<()> {
     write!(
         io::stdout(),
         "\n{name} has started from its new set-up, at {}\n{}",
-        here(address),
-        on_a_phone(address)
+        here(address, config),
+        on_a_phone(address, config)
     )
 }
 
-fn here(mut address: SocketAddr) -> String {
+fn here(mut address: SocketAddr, config: &Config) -> String {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    format!("http://{address}")
+    config.url_at(address)
 }
 
-fn on_a_phone(address: SocketAddr) -> String {
-    phone::address(address).map(|address| format!("On your phone, open {address}\n")).unwrap_or_default()
+fn on_a_phone(address: SocketAddr, config: &Config) -> String {
+    phone::address(address, config)
+        .map(|address| format!("On your phone, open {address}\n"))
+        .unwrap_or_default()
 }

@@ -1,14 +1,12 @@
 //! One start of the rig, until it is stopped or the owner saves a new set-up.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use devices::Clock;
 use push::Pusher;
 use rig::{Gear, Kind, Rig, Saved, Settings};
-use server::{Account, App};
+use server::{Account, App, Connectors};
 use sim::Simulator;
 use sky::Site;
 use store::FrameFolder;
@@ -33,7 +31,7 @@ impl Daemon {
         config: &Config,
         settings: Option<Settings>,
     ) -> anyhow::Result<Option<Config>> {
-        let is_set_up = settings.is_some();
+        let (is_set_up, certificate) = (settings.is_some(), config.certificate()?);
         let Started { rig, account, simulator, patient } = match settings {
             Some(settings) => self.start(config, settings).await?,
             None => self.await_set_up().await?,
@@ -45,8 +43,8 @@ impl Daemon {
         let name = is_set_up.then(|| rig.settings().name.as_str());
         // Whoever started the rig may not be reading, which is no reason to stop it.
         let _ = match std::mem::take(&mut self.is_first_start) {
-            true => greeting::at_the_start(name, address, account.claim_code(), data),
-            false => greeting::after_a_save(&rig.settings().name, address),
+            true => greeting::at_the_start(name, address, config, account.claim_code(), data),
+            false => greeting::after_a_save(&rig.settings().name, address, config),
         };
 
         let is_listen_fixed = self.options.listen.is_some();
@@ -61,19 +59,20 @@ impl Daemon {
             setup: simulator.is_none().then(|| setup.clone() as _),
             simulator,
             host_names: wiring::host_names(config),
+            public_url: config.public_origin.clone(),
+            connectors: Connectors::open(rig.clone(), self.store.clone(), Clock::system())
+                .context("the data folder cannot be read")?,
         };
         let listener = tokio::net::TcpListener::from_std(self.listener.try_clone()?)?;
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = server::router(app).into_make_service_with_connect_info::<SocketAddr>();
         let ended = tokio::select! {
-            served = axum::serve(listener, service) => served.map(|()| None),
-            _ = self.interrupt.recv() => Ok(None),
-            _ = self.terminate.recv() => Ok(None),
-            next = setup.next_config() => Ok(Some(next)),
+            never = reach::serve(listener, certificate, server::router(app)) => match never {},
+            _ = self.interrupt.recv() => None,
+            _ = self.terminate.recv() => None,
+            next = setup.next_config() => Some(next),
         };
         let flushed = rig.shut_down().await.context("the last journal entries could not be written");
         pusher.stop_listening();
-        match ended? {
+        match ended {
             // The next rig reports a journal that cannot be written, and can still halt and park.
             Some(next) => Ok(Some(next)),
             None => flushed.map(|()| None),
