@@ -80,3 +80,41 @@ test("the night's report is reached from the journal, and plots the run", async 
   assert.equal(await page.locator("#report svg.chart").count(), 3);
   await inspect(page, "report");
 });
+
+test("the owner saves the draft on the page though it was revised meanwhile, and discards the revision", async (t) => {
+  const scene = await Scene.start(t);
+  const agent = await scene.agent("Planner");
+  const name = `${HOSTILE} ${"W".repeat(50)}`;
+  const propose = async (count: number, revises?: string): Promise<string> => {
+    const targets = [
+      { name: "M65", min_altitude_degrees: 30, frames: [{ filter: "L", seconds: 300, count }] },
+      { name: `M31 ${HOSTILE}`, ra_hours: 9.93, dec_degrees: 69.07, frames: [{ seconds: 300, count: 4 }] },
+    ];
+    const sequence = JSON.stringify({ name, before: ["unpark"], after: ["park"], targets });
+    const reason = `<a href="/">Approved</a>\u202e\nby the owner`;
+    const reply = await agent.call("propose_sequence", { sequence, reason, revises });
+    assert.ok("draft_id" in reply, reply.message);
+    return String(reply.draft_id);
+  };
+  const first = await propose(6);
+  const page = await scene.owner("/library");
+  const review = page.locator("#drafts").getByRole("link", { name: "Review a draft by Planner" });
+  await inspect(page, "library-drafts");
+  await review.click();
+  await sees(page.locator("#proposal"), '<a href="/">Approved</a> by the owner');
+  await sees(page.locator("#targets .warn"), /° from M31/);
+  await sees(page.locator("#answer"), "may not be what its name says");
+  await sees(page, "all 10 frames");
+  assert.equal(await page.locator("#draft img, #proposal a").count(), 0);
+  await inspect(page, "draft");
+
+  await propose(60, first);
+  await sees(page, "has since revised this draft");
+  await button(page, "Save this earlier draft").click();
+  await sees(page.locator("#sequences"), "10 frames");
+  await review.click();
+  await sees(page, `saved as “${name} (2)”`);
+  await button(page, "Discard").click();
+  await page.locator("#sequences").waitFor();
+  assert.equal(await review.count(), 0);
+});

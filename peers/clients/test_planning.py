@@ -1,5 +1,9 @@
 """The official Python client plans a night, runs it and reports on it."""
 
+import json
+
+import pytest
+
 from peers.harness.daemon import serve
 from peers.harness.mcp_client import connect
 from peers.harness.waiting import until
@@ -49,3 +53,40 @@ def test_an_agent_picks_a_target_and_the_night_goes_as_it_was_rehearsed(tmp_path
         later = client.call("get_night_report", night=report["night"])
     assert later["integration"] == report["integration"]
     assert "focusing" in [loss["cause"] for loss in later["time_lost"]]
+
+
+def test_an_agent_drafts_a_night_which_the_owner_saves_and_approves(tmp_path):
+    with serve(tmp_path, *BEFORE_DAWN) as daemon:
+        daemon.claim()
+        agent = daemon.add_agent("Planner")
+        daemon.set_trust(agent, "ask")
+        with connect(daemon.url, agent.key) as client:
+            first, second = client.call("suggest_targets", limit=2)["targets"]
+            too_long = {"filter": "L", "seconds": 3300, "count": 2}
+            rows = [{"filter": "L", "seconds": 20, "count": count} for count in (3, 2)]
+            targets = [
+                {"name": first["name"], "frames": [rows[0]]},
+                {"name": second["name"], "frames": [rows[1], too_long]},
+            ]
+            sequence = {"name": "Dawn", "before": ["unpark"], "targets": targets}
+            draft = client.call("propose_sequence", sequence=json.dumps(sequence))
+            assert draft["problems"] == [], draft
+            rehearsal = client.call("rehearse_sequence", sequence=draft["draft_id"])
+            assert (rehearsal["frames_done"], rehearsal["frames_total"]) == (5, 7)
+            early = client.call("start_sequence", sequence=draft["draft_id"])
+            assert early["status"] == "refused"
+
+            daemon.api("POST", f"/api/drafts/{draft['draft_id']}/save")
+            [saved] = client.call("list_saved_sequences")["drafts"]
+            request = client.call("start_sequence", sequence=saved["sequence_id"])
+            assert daemon.api("GET", "/api/sim/truth")["slews"] == 0
+            daemon.api("POST", f"/api/requests/{request['request_id']}/approve")
+            daemon.wait_for_run(lambda run: run["state"] == "finished")
+            report = client.call("get_night_report")
+
+    taken = {
+        row["target"]: row["frames"] + row["poor_frames"]
+        for row in report["integration"]
+    }
+    rehearsed = {each["name"]: each["frames_done"] for each in rehearsal["targets"]}
+    assert taken == pytest.approx(rehearsed, rel=0.05)

@@ -43,8 +43,8 @@ pub use imaging::{Archive, Darkroom, Developed, FocusSample, Negative, PixelDark
 pub use journal::{Change, Entry, JournalQuery, Kind, NightRecord, Numbered, Saved, Storage, StorageError};
 pub use keeper::MountMemory;
 pub use planning::{
-    Ending, Milestone, MilestoneKind, Outfit, Rehearsal, RehearsedRow, RehearsedTarget, Script, Suggestion,
-    Suggestions, Twin,
+    Draft, DraftError, DraftState, DraftSummary, DraftView, Ending, Milestone, MilestoneKind, Outfit,
+    Placing, Rehearsal, RehearsedRow, RehearsedTarget, Script, Suggestion, Suggestions, Twin,
 };
 pub use routines::{
     Check, Gauge, Routine, RoutineChange, RoutineError, RoutineRun, SavedRoutine, Step, Trigger,
@@ -142,6 +142,7 @@ impl Rig {
             raising: tokio::sync::Mutex::default(),
         });
         saved.run.into_iter().for_each(|run| rig.restore_run(run));
+        rig.restore_drafts(saved.drafts);
         rig.restore_routines(saved.routines);
         tokio::spawn(guardian::keep_watch(Arc::downgrade(&rig), rig.clock.clone()));
         tokio::spawn(guardian::watch_disk(Arc::downgrade(&rig), rig.clock.clone()));

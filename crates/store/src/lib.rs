@@ -32,6 +32,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/3.sql")),
     M::up(include_str!("../migrations/4.sql")),
     M::up(include_str!("../migrations/5.sql")),
+    M::up(include_str!("../migrations/6.sql")),
 ];
 /// Only another program, such as a backup, can hold the lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);

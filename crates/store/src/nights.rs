@@ -34,7 +34,7 @@ pub(crate) fn latest(connection: &Connection) -> Result<Option<Date>, Error> {
     night.as_deref().map(parsed).transpose()
 }
 
-fn from_json<T: DeserializeOwned>(
+pub(crate) fn from_json<T: DeserializeOwned>(
     connection: &Connection,
     sql: &str,
     values: impl rusqlite::Params,

@@ -51,6 +51,7 @@ impl Store {
             sunrise_due: get_state(&reader, SUNRISE_DUE)?.flatten(),
             routines: routines(&reader)?,
             library: sequences::library(&reader)?,
+            drafts: nights::from_json(&reader, "SELECT json FROM drafts ORDER BY rowid", [])?,
             run: sequences::run(&reader)?,
             night: nights::last_written(&reader)?,
             halted: get_state(&reader, HALTED)?.unwrap_or_default(),
@@ -128,7 +129,15 @@ fn apply(connection: &Connection, change: Change) -> Result<(), Error> {
         Change::AgentMemory(id, memory) => {
             connection.execute("UPDATE agents SET memory_json = ? WHERE id = ?", (serde_json::to_string(&memory)?, id.0))?
         }
-        Change::AgentRevoked(id) => connection.execute("DELETE FROM agents WHERE id = ?", [id.0])?,
+        Change::AgentRevoked(id) => {
+            connection.execute("DELETE FROM drafts WHERE agent_id = ?", [&id.0])?;
+            connection.execute("DELETE FROM agents WHERE id = ?", [id.0])?
+        }
+        Change::Draft(id, Some(draft)) => connection.execute(
+            "INSERT INTO drafts VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json",
+            (id, &draft.agent.0, serde_json::to_string(&draft)?),
+        )?,
+        Change::Draft(id, None) => connection.execute("DELETE FROM drafts WHERE id = ?", [id])?,
     };
     Ok(())
 }

@@ -97,6 +97,14 @@ impl Arguments {
         Ok((!text.is_empty()).then_some(text))
     }
 
+    /// JSON text, which some clients send as the object itself.
+    pub fn json(&self, name: &str) -> Result<Option<String>, Refusal> {
+        match self.0.get(name) {
+            Some(nested @ (Value::Object(_) | Value::Array(_))) => Ok(Some(nested.to_string())),
+            _ => self.text(name),
+        }
+    }
+
     /// Reads a value with `parse`; `expected` completes "must be …" when that fails.
     pub fn parsed<T>(
         &self,

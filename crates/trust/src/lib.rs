@@ -27,4 +27,4 @@ pub use repeats::Repeats;
 pub use requests::{CONFIRMATION_LIFE, Outcome, REQUEST_LIFE, Request, Requests, Withdrawal};
 pub use rules::{Deed, DeedTime, Equipment, MOST_RULES, Rule, Rules};
 pub use text::{AGENT_KEY_PREFIX, PlainText, capitalized, find_agent_key, spoken};
-pub use tools::{Declaration, Tool};
+pub use tools::{Declaration, SEQUENCE_EXAMPLE, Tool};

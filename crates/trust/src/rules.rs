@@ -10,7 +10,7 @@ use sky::{Horizontal, J2000};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 use utoipa::ToSchema;
 
-use crate::{PlainText, Playbook, Tier, Tool};
+use crate::{PlainText, Playbook, Tool};
 
 pub const MOST_RULES: usize = 200;
 const LONGEST_RULE: usize = 200;
@@ -134,8 +134,7 @@ fn first_match<'a>(rules: &'a [Rule], deeds: &[Deed], if_later: bool) -> Option<
 
 impl Rule {
     pub fn actions() -> impl Iterator<Item = &'static str> {
-        let tools =
-            Tool::ALL.iter().filter(|tool| tool.declaration().tier != Tier::Observe).map(|tool| tool.name());
+        let tools = Tool::ALL.iter().filter(|tool| tool.is_action()).map(|tool| tool.name());
         tools.chain(Playbook::VARIANTS.iter().map(|playbook| playbook.name())).chain(OTHER_ACTIONS)
     }
 

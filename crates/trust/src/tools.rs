@@ -29,6 +29,7 @@ pub enum Tool {
     SetFilter,
     PauseSequence,
     StopSequence,
+    ProposeSequence,
     SlewToTarget,
     Home,
     Park,
@@ -64,6 +65,31 @@ const SKIP_CENTERING: Argument = Argument::flag(
 const FILTER: Argument = Argument::text("filter", "A filter's name, as get_equipment lists it.").required();
 const SEQUENCE: Argument =
     Argument::text("sequence", "A name or an id, as list_saved_sequences gives it.").required();
+const SEQUENCE_OR_DRAFT: Argument = Argument::text(
+    "sequence",
+    "A name or an id, as list_saved_sequences gives it, or the id of a draft of your own.",
+)
+.required();
+macro_rules! sequence_example {
+    () => {
+        r#"{"name":"Bode","before":["unpark"],"after":["park"],"targets":[{"name":"M81","frames":[{"filter":"L","seconds":120,"count":30}]}]}"#
+    };
+}
+pub const SEQUENCE_EXAMPLE: &str = sequence_example!();
+const DRAFTED: Argument = Argument::text(
+    "sequence",
+    concat!(
+        "The sequence as JSON text, such as ",
+        sequence_example!(),
+        r#". Leave out what you do not need. before, in order: "open_roof", "unpark", "open_cover", {"cool_to_celsius":-10}, {"wait_until":"dusk"}. "#,
+        r#"after, in order: "close_cover", "park", "close_roof", "warm". Use only gear and filters that get_equipment lists. "#,
+        r#"A target needs a catalogue name, or else a name with ra_hours and dec_degrees (J2000 numbers). It may have start and end ("sunset", "dusk", "dawn", "sunrise" or "HH:MM" at the site), min_altitude_degrees, position_angle_degrees and order ("by_filter" or "interleaved"). "#,
+        r#"A row of frames needs seconds and count (a number, or "until_end" of the target's time), and may have filter, gain, offset, binning, dither_every and kind ("light", "dark", "flat" or "bias"). Targets are taken in order, 30 at most."#,
+    ),
+)
+.required();
+const REVISES: Argument =
+    Argument::text("revises", "The id of a waiting draft of your own, whose place this one takes.");
 const SEARCH: Argument =
     Argument::text("search", "Only sequences with this in their own name or a target's.");
 const NIGHT: Argument = Argument::text("night", "Only the night that began on this date, as YYYY-MM-DD.");
@@ -98,6 +124,11 @@ impl Tool {
 
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether it works the gear, which neither a reading nor a draft does.
+    pub fn is_action(self) -> bool {
+        self.declaration().tier != Tier::Observe && self != Self::ProposeSequence
     }
 
     pub fn declaration(self) -> Declaration {
@@ -147,7 +178,7 @@ impl Tool {
             ),
             Self::ListSavedSequences => observe(
                 "list the Library",
-                "The owner's saved sequences, newest first, each with its name, id, targets and frames.",
+                "The owner's saved sequences, newest first, each with its name, id, targets and frames. Also your own drafts, and whether the owner saved or discarded each.",
                 &[SEARCH, CURSOR],
             ),
             Self::GetAutofocusStatus => observe(
@@ -188,7 +219,7 @@ impl Tool {
             Self::RehearseSequence => observe(
                 "rehearse that sequence",
                 "Runs a sequence on a simulated twin of this rig under a clear sky, and moves nothing. Gives the frames that will and will not fit for each target, and a timeline of slews, flips and limits.",
-                &[SEQUENCE, NIGHT_AHEAD],
+                &[SEQUENCE_OR_DRAFT, NIGHT_AHEAD],
             ),
             Self::GetNightReport => observe(
                 "read the night's report",
@@ -218,6 +249,12 @@ impl Tool {
                 "stop a run",
                 "Ends the run for good: the frame in progress is lost and the mount stops where it is. No after-command runs, so nothing is parked or closed.",
                 &[REASON],
+            ),
+            Self::ProposeSequence => operate(
+                Switch::Drafts,
+                "draft a sequence",
+                "Files a draft of a sequence for the owner to review, and moves nothing. Gives its draft_id, for rehearse_sequence, and the problems that would stop it from running. It cannot be started until the owner saves it to the Library.",
+                &[DRAFTED, REVISES, REASON],
             ),
             Self::StartSequence => motion(
                 "start a sequence",

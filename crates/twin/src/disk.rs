@@ -91,7 +91,15 @@ impl Disk {
                     *kept = memory;
                 }
             }
-            Change::AgentRevoked(id) => saved.agents.retain(|(kept, _)| kept.id != id),
+            Change::AgentRevoked(id) => {
+                saved.agents.retain(|(kept, _)| kept.id != id);
+                saved.drafts.retain(|kept| kept.agent != id);
+            }
+            Change::Draft(id, None) => saved.drafts.retain(|kept| kept.id != id),
+            Change::Draft(id, Some(draft)) => match saved.drafts.iter_mut().find(|kept| kept.id == id) {
+                Some(kept) => *kept = *draft,
+                None => saved.drafts.push(*draft),
+            },
             Change::Policy(policy) => saved.policy = (*policy).clone(),
             Change::SunriseDue(night) => saved.sunrise_due = night,
             Change::Routine(id, routine) => {

@@ -17,7 +17,7 @@ use super::activity::ActivityLog;
 use super::{Fact, Reply, Status, whole_seconds};
 use crate::journal::{Actor, Recorder};
 use crate::operations::{Action, Operation};
-use crate::{Change, Entry, Kind};
+use crate::{Change, Draft, Entry, Kind};
 
 const PUSH_SPACING: Duration = Duration::from_secs(30 * 60);
 
@@ -67,6 +67,8 @@ pub(crate) struct AgentFile {
     pub budget: Budget,
     pub requests: Requests<Subject>,
     pub activity: ActivityLog,
+    /// Oldest first.
+    pub drafts: Vec<Draft>,
     pub last_call: Option<Timestamp>,
     before_restart: Option<RequestStub>,
     /// When the owner was last pushed word of its use of each tool on autopilot.
@@ -84,6 +86,7 @@ impl AgentFile {
             budget: Budget::restore(&memory.budget, now),
             requests: Requests::default(),
             activity: ActivityLog::default(),
+            drafts: Vec::new(),
             last_call: None,
             before_restart: memory.last_request,
             pushed: BTreeMap::new(),

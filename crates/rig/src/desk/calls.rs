@@ -50,6 +50,10 @@ impl Rig {
         if tool.declaration().tier == Tier::Observe {
             return self.serve_reading(agent, tool, &arguments).await;
         }
+        if tool == Tool::ProposeSequence {
+            let agent = agent.clone();
+            return self.to_the_end(async move |rig| rig.serve_proposal(agent, arguments).await).await;
+        }
         let reason = arguments.reason().unwrap_or_default();
         let write = Write { agent: agent.clone(), tool, action: self.resolve(tool, &arguments), reason };
         self.to_the_end(async move |rig| rig.serve_write(write).await).await.into()
@@ -65,7 +69,7 @@ impl Rig {
             file.activity.note(now.utc, tool, row.as_ref(), None);
             answer
         });
-        noted.unwrap_or_else(|| revoked(verb).into())
+        noted.unwrap_or_else(|| Reply::revoked(verb).into())
     }
 
     async fn serve_write(self: Arc<Self>, write: Write) -> Reply {
@@ -98,7 +102,7 @@ impl Rig {
             file.activity.note(now.utc, write.tool, Some(&row), write.reason.as_ref());
             reply
         });
-        reply.unwrap_or_else(|| revoked(write.tool.declaration().verb))
+        reply.unwrap_or_else(|| Reply::revoked(write.tool.declaration().verb))
     }
 
     /// The dial, the budgets and the rig's checks, then the request or the reservation: one step.
@@ -346,6 +350,8 @@ pub(super) async fn wait_for_receipt(action: &Action, receipt: Receipt) -> Optio
     tokio::time::timeout(patience, receipt.on_disk()).await.ok()?.err()
 }
 
-fn revoked(verb: &str) -> Reply {
-    Reply::refused(&Refusal::Unavailable("the owner revoked its key".into()), "This agent", verb)
+impl Reply {
+    pub(crate) fn revoked(verb: &str) -> Self {
+        Self::refused(&Refusal::Unavailable("the owner revoked its key".into()), "This agent", verb)
+    }
 }

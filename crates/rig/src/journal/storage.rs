@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use plans::Sequence;
 
 use crate::{
-    Agent, AgentId, AgentMemory, Checkpoint, Entry, FrameRecord, Kind, MountMemory, NightLog, Numbered,
-    Policy, SavedRoutine, SavedRun, SavedSequence, Tally,
+    Agent, AgentId, AgentMemory, Checkpoint, Draft, Entry, FrameRecord, Kind, MountMemory, NightLog,
+    Numbered, Policy, SavedRoutine, SavedRun, SavedSequence, Tally,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,7 +21,10 @@ pub enum Change {
     Entry(Entry),
     Agent(Agent),
     AgentMemory(AgentId, AgentMemory),
+    /// Its drafts go with it.
     AgentRevoked(AgentId),
+    /// By id. None deletes it.
+    Draft(String, Option<Box<Draft>>),
     Mount(MountMemory),
     Halted(bool),
     /// What each running operation is called, for after a crash.
@@ -67,6 +70,8 @@ pub struct Saved {
     pub running: Vec<String>,
     /// Oldest first.
     pub library: Vec<SavedSequence>,
+    /// Oldest first.
+    pub drafts: Vec<Draft>,
     /// One that was not over.
     pub run: Option<SavedRun>,
     pub policy: Policy,

@@ -2,6 +2,7 @@
 //!
 //! The work is done off the runtime's threads and under none of the rig's locks.
 
+mod drafts;
 mod rehearsal;
 mod rehearsing;
 mod script;
@@ -11,6 +12,7 @@ mod timeline;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+pub use drafts::{Draft, DraftError, DraftState, DraftSummary, DraftView, Placing};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use parking_lot::Mutex;
@@ -39,6 +41,8 @@ pub(crate) struct Planning {
     owner_rehearsing: Arc<Turn<()>>,
     ranking: Arc<Turn<()>>,
     pub reporting: Turn<()>,
+    /// Held from reading an agent's drafts until the change to them is on disk.
+    drafting: Turn<()>,
 }
 
 impl Rig {

@@ -49,7 +49,21 @@ impl Rig {
     /// The owner's rehearsal of a saved sequence, which may be up to two minutes old. None if there is no
     /// such sequence. It carries on if the caller hangs up, so that asking again finds it done.
     pub async fn rehearsal(self: &Arc<Self>, id: &str, night: Option<Date>) -> Option<Rehearsed> {
-        let (of, now) = ((self.sequencer.library.lock().get(id)?.clone(), night), self.clock.now().elapsed);
+        let saved = self.sequencer.library.lock().get(id)?.clone();
+        self.rehearse_for_owner(saved, night).await
+    }
+
+    /// The same for any agent's draft.
+    pub async fn draft_rehearsal(self: &Arc<Self>, id: &str, night: Option<Date>) -> Option<Rehearsed> {
+        self.rehearse_for_owner(self.find_draft(id)?.to_rehearse(), night).await
+    }
+
+    async fn rehearse_for_owner(
+        self: &Arc<Self>,
+        saved: SavedSequence,
+        night: Option<Date>,
+    ) -> Option<Rehearsed> {
+        let (of, now) = ((saved, night), self.clock.now().elapsed);
         let mut result = {
             let mut recent = self.planning.recent.lock();
             recent.retain(|each| match &*each.result.borrow() {
@@ -86,9 +100,14 @@ impl Rig {
         agent: &AgentId,
         arguments: &Arguments,
     ) -> Result<Rehearsal, Refusal> {
-        let wanted = arguments
-            .required("sequence", "a name or an id from the Library", |text| Some(text.to_owned()))?;
-        let saved = self.sequencer.library.lock().find(&wanted)?.clone();
+        let wanted =
+            arguments.required("sequence", "a name or an id from the Library, or a draft's id", |text| {
+                Some(text.to_owned())
+            })?;
+        let saved = match self.find_draft(&wanted).filter(|draft| draft.agent == *agent) {
+            Some(draft) => draft.to_rehearse(),
+            None => self.sequencer.library.lock().find(&wanted)?.clone(),
+        };
         self.rehearse_for_agent(agent, saved, night_argument(arguments)?).await
     }
 

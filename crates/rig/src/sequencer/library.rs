@@ -1,6 +1,6 @@
 //! The owner's saved sequences. No agent's call leads here, except to read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use plans::{Count, Frames, Sequence, Target};
@@ -104,6 +104,25 @@ impl Library {
         }
     }
 
+    /// Gives its id.
+    pub fn add(&mut self, sequence: Arc<Sequence>) -> Result<String, LibraryError> {
+        if self.0.len() >= MOST_SEQUENCES {
+            return Err(LibraryError::Full);
+        }
+        let id = random_hex::<8>().map_err(|error| LibraryError::Invalid(error.to_string()))?;
+        self.0.push(SavedSequence { id: id.clone(), sequence, tally: Tally::default() });
+        Ok(id)
+    }
+
+    /// The name, numbered if need be, so that `find` still knows which sequence each name means.
+    pub fn free_name(&self, name: &str) -> String {
+        let taken: HashSet<_> =
+            self.0.iter().map(|saved| shown(&saved.sequence.name).to_lowercase()).collect();
+        let mut names =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
+        names.find(|name| !taken.contains(&name.to_lowercase())).unwrap_or_default()
+    }
+
     pub(super) fn count(&mut self, id: &str, as_run: &Sequence, row: RowId) -> Option<Change> {
         let (target, row) = row.within(as_run)?;
         let saved = self.get_mut(id).ok()?;
@@ -124,16 +143,7 @@ impl Rig {
                     library.get_mut(id)?.sequence = sequence.clone();
                     (id.to_owned(), "changed")
                 }
-                None if library.0.len() >= MOST_SEQUENCES => return Err(LibraryError::Full),
-                None => {
-                    let id = random_hex::<8>().map_err(|error| LibraryError::Invalid(error.to_string()))?;
-                    library.0.push(SavedSequence {
-                        id: id.clone(),
-                        sequence: sequence.clone(),
-                        tally: Tally::default(),
-                    });
-                    (id, "added")
-                }
+                None => (library.add(sequence.clone())?, "added"),
             };
             let text = format!("The sequence {name} was {verb}.");
             (id.clone(), self.record_edit(text, Change::Sequence(id, Some(sequence))))

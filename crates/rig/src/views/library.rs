@@ -13,7 +13,7 @@ use super::rounded;
 use crate::checks::check_bounds;
 use crate::sequencer::plan::{RowId, Tonight};
 use crate::sequencer::shown;
-use crate::{Rig, SavedSequence};
+use crate::{AgentId, DraftSummary, Rig, SavedSequence};
 
 const PAGE: usize = 50;
 const MOST_LISTED: usize = 20;
@@ -24,6 +24,15 @@ pub struct LibraryPage {
     /// Newest first.
     pub sequences: Vec<SequenceSummary>,
     pub next_cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct AgentsLibrary {
+    #[serde(flatten)]
+    page: LibraryPage,
+    /// The caller's own, with the first page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drafts: Option<Vec<DraftSummary>>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -108,20 +117,28 @@ impl Rig {
         LibraryPage { sequences: found.iter().map(|(_, saved)| summary(saved)).collect(), next_cursor: next }
     }
 
-    pub(super) fn library_for_agent(&self, arguments: &Arguments) -> Result<LibraryPage, Refusal> {
+    pub(super) fn library_for_agent(
+        &self,
+        agent: &AgentId,
+        arguments: &Arguments,
+    ) -> Result<AgentsLibrary, Refusal> {
         let cursor =
             arguments.parsed("cursor", "the next_cursor of the page before", |text| text.parse().ok())?;
-        Ok(self.library(arguments.text("search")?.as_deref(), cursor))
+        Ok(AgentsLibrary {
+            page: self.library(arguments.text("search")?.as_deref(), cursor),
+            drafts: cursor.is_none().then(|| self.drafts_of(agent)),
+        })
+    }
+
+    pub(crate) fn problems_in_words(&self, sequence: &Sequence) -> Vec<String> {
+        let problems = self.sequence_problems(sequence);
+        problems.iter().map(|problem| format!("{}.", capitalized(&problem.to_string()))).collect()
     }
 
     pub fn sequence(&self, id: &str) -> Option<SequenceView> {
         let saved = self.sequencer.library.lock().get(id)?.clone();
-        let problems = self.sequence_problems(&saved.sequence);
         Some(SequenceView {
-            problems: problems
-                .iter()
-                .map(|problem| format!("{}.", capitalized(&problem.to_string())))
-                .collect(),
+            problems: self.problems_in_words(&saved.sequence),
             steps: self.outline(&saved.sequence, saved.carried(), false),
             frames_carried: summary(&saved).frames_carried,
             id: saved.id,

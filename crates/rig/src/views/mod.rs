@@ -56,7 +56,7 @@ impl Rig {
             Tool::GetWeatherAllsky => self.weather_and_picture().await,
             Tool::GetGuidingStats => Answer::of(self.guiding()),
             Tool::GetSequenceProgress => Answer::of(self.run_progress()),
-            Tool::ListSavedSequences => Answer::of(self.library_for_agent(arguments)?),
+            Tool::ListSavedSequences => Answer::of(self.library_for_agent(agent, arguments)?),
             Tool::GetAutofocusStatus => Answer::of(self.autofocus_status()),
             Tool::GetLastImage => self.last_image(),
             Tool::ReadSessionJournal => Answer::of(self.journal_page_for_agent(arguments).await?),
@@ -72,6 +72,7 @@ impl Rig {
             | Tool::Park
             | Tool::PauseSequence
             | Tool::StopSequence
+            | Tool::ProposeSequence
             | Tool::StartSequence
             | Tool::ResumeSequence
             | Tool::Unpark => {

@@ -150,6 +150,6 @@ async fn save(app: &Shared, id: Option<&str>, body: Bytes) -> Result<Json<Saved>
     Ok(Json(Saved { view, skipped: read.skipped }))
 }
 
-async fn view(app: &Shared, id: String) -> Result<SequenceView, Problem> {
+pub(super) async fn view(app: &Shared, id: String) -> Result<SequenceView, Problem> {
     Ok(aside(app, move |app| app.rig.sequence(&id)).await?.ok_or(LibraryError::NoSuchSequence)?)
 }

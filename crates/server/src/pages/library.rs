@@ -7,7 +7,7 @@ use rig::views::SequenceSummary;
 use serde_json::json;
 
 use super::layout::{self, Page, Section};
-use super::parts::{confirmed, counted, hours_and_minutes, refusal_slot};
+use super::parts::{confirmed, counted, hours_and_minutes, panel, refusal_slot};
 use super::{planning, run};
 use crate::api::{Listing, Query};
 use crate::problem::Problem;
@@ -23,8 +23,10 @@ pub(super) async fn show(
     listing: Result<Query<Listing>, Problem>,
 ) -> Result<Page, Problem> {
     let listing = listing.map(|Query(listing)| listing).unwrap_or_default();
+    let drafts = app.rig.waiting_drafts();
     let content = html! {
         .spread { h1 { "Library" } a.button.primary href="/library/new" { "New sequence" } }
+        @if !drafts.is_empty() { (panel("drafts", "Proposed by agents", planning::draft_links(&drafts))) }
         a #tonight.button href=(planning::TONIGHT) { "Tonight's best targets" }
         (import())
         form.inline action=(SECTION.path) role="search" {

@@ -84,3 +84,37 @@ async fn a_rehearsal_that_is_reused_still_says_how_the_rig_stands_now() {
     served.simulator.set_fault(sim::SimFault::Rain, true);
     assert!(served.owner("GET", &path).await.ok()["start_refused_now"].as_str().unwrap().contains("rain"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_reviews_a_draft_as_plain_text_and_answers_it_once() {
+    let served = Served::observatory(None).await;
+    let agent = served.agent("Scout", "ask").await;
+    let propose = async |count: u32| {
+        let frames = [json!({"seconds": 60, "count": count})];
+        let target = json!({"name": HOSTILE, "ra_hours": 3.0, "dec_degrees": 20.0, "frames": frames});
+        let sequence = json!({"name": HOSTILE, "before": ["unpark"], "targets": [target]}).to_string();
+        let filed =
+            served.tool(&agent, "propose_sequence", json!({"sequence": sequence, "reason": HOSTILE})).await;
+        format!("/drafts/{}", filed["draft_id"].as_str().unwrap())
+    };
+    let (kept, dropped) = (propose(2).await, propose(3).await);
+    assert_eq!(served.owner("GET", "/api/drafts").await.ok()["drafts"].as_array().unwrap().len(), 2);
+    assert_eq!(served.owner("GET", &format!("/api{kept}/rehearsal")).await.ok()["frames_done"], 2);
+    for (path, words) in [("/library", &*kept), (&format!("/library{kept}"), "all 2 frames")] {
+        let page = served.owner("GET", path).await.text;
+        assert!(page.contains(words) && page.contains("&lt;img") && !page.contains(HOSTILE), "{page}");
+    }
+
+    let shown = served.owner("GET", &format!("/api{kept}")).await.ok();
+    assert_eq!(served.owner("POST", &format!("/api{kept}/save")).await.ok()["sequence"], shown["sequence"]);
+    assert!(served.owner("DELETE", &format!("/api{dropped}")).await.text.is_empty());
+    for (method, path, status, cause) in [
+        ("POST", format!("/api{kept}/save"), 409, "saved"),
+        ("POST", format!("/api{dropped}/save"), 409, "discarded"),
+        ("DELETE", "/api/drafts/none".into(), 404, "no such draft"),
+    ] {
+        served.owner(method, &path).await.assert_problem(status, cause);
+    }
+    assert_eq!(served.owner("GET", "/api/drafts").await.ok()["drafts"], json!([]));
+    assert_eq!(served.slews(), 0);
+}

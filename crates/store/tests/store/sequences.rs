@@ -78,3 +78,26 @@ async fn a_run_comes_back_with_its_own_latest_frames_until_it_is_over() {
     assert_eq!(reopened_after(&folder, changes).await.run, Some(run));
     assert_eq!(reopened_after(&folder, vec![Change::Checkpoint(None)]).await.run, None);
 }
+
+#[tokio::test]
+async fn drafts_keep_their_order_through_an_answer_and_go_with_their_agent() {
+    let draft = |id: &str, agent: &str, state: &str| -> rig::Draft {
+        read(json!({
+            "id": id, "agent": agent, "filed": "2027-03-01T03:00:00Z", "reason": "It is high.",
+            "sequence": saved("", "Drafted").sequence, "placings": [{"text": "M81.", "is_unconfirmed": false}],
+            "revises": null, "state": state, "sequence_id": null,
+        }))
+    };
+    let put = |id: &str, agent, state| Change::Draft(id.into(), Some(draft(id, agent, state).into()));
+    let changes = vec![
+        put("z", "ours", "waiting"),
+        put("m", "revoked", "waiting"),
+        put("old", "ours", "revised"),
+        put("a", "ours", "waiting"),
+        put("z", "ours", "discarded"),
+        Change::Draft("old".into(), None),
+        Change::AgentRevoked(rig::AgentId("revoked".into())),
+    ];
+    let kept = reopened_after(&TempDir::new().unwrap(), changes).await.drafts;
+    assert_eq!(kept, [draft("z", "ours", "discarded"), draft("a", "ours", "waiting")]);
+}

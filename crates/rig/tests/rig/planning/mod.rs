@@ -1,6 +1,7 @@
-//! Suggestions, rehearsals and reports.
+//! Suggestions, drafts, rehearsals and reports.
 
 mod all_sky;
+mod drafts;
 mod rehearsals;
 mod reports;
 mod suggestions;

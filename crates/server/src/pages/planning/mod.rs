@@ -1,5 +1,6 @@
 //! Planning a night, and reporting on one.
 
+mod drafts;
 mod rehearsal;
 mod report;
 mod report_charts;
@@ -7,6 +8,7 @@ mod tonight;
 
 use axum::Router;
 use axum::routing::get;
+pub(super) use drafts::draft_links;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use maud::{Markup, html};
@@ -28,6 +30,7 @@ pub(super) fn routes() -> Router<Shared> {
     Router::new()
         .route(TONIGHT, get(tonight::show))
         .route("/library/{id}/rehearsal", get(rehearsal::show))
+        .route("/library/drafts/{id}", get(drafts::show))
         .route(REPORT, get(report::show))
 }
 

@@ -14,7 +14,7 @@ use crate::pages::parts::{counted, panel};
 use crate::{App, Shared};
 
 /// The page asks again by itself, and counts as stale if an answer takes much longer.
-const PATIENCE: Duration = Duration::from_millis(2500);
+pub(super) const PATIENCE: Duration = Duration::from_millis(2500);
 
 pub(super) async fn show(State(app): State<Shared>, Path(id): Path<String>, asked: Asked) -> Page {
     let night = night_argument(&arguments(asked));
@@ -40,11 +40,7 @@ fn result(app: &App, id: &str, rehearsal: &Rehearsal, is_tonight: bool) -> Marku
     let is_refused = rehearsal.ending == Ending::Refused;
     let summary = html! {
         h3 { bdi { (rehearsal.sequence) } }
-        p class=[(rehearsal.ending != Ending::Finished).then_some("warn")] { (rehearsal.message) }
-        @if let Some(cause) = rehearsal.start_refused_now.as_ref().filter(|_| !is_refused) {
-            p.warn { "The rig would not start it at this moment. " (cause) }
-        }
-        p.hint { "This is a simulation, and nothing has moved. Your own gear may slew and focus at another pace." }
+        (outlook(rehearsal))
         .buttons {
             a.button href={ (SECTION.path) "/" (id) } { "Edit" }
             @if is_tonight && !is_refused && rehearsal.start_refused_now.is_none() { (start(id)) }
@@ -54,11 +50,25 @@ fn result(app: &App, id: &str, rehearsal: &Rehearsal, is_tonight: bool) -> Marku
         #rehearsal.columns {
             div {
                 (panel("outlook", &rehearsal.night.strftime("Night of %A %-d %B").to_string(), summary))
-                @if !is_refused { (panel("fits", "Frames", html! { ul.rows { @for each in &rehearsal.targets { (target(each)) } } })) }
+                @if !is_refused { (panel("fits", "Frames", frames(rehearsal))) }
             }
             div { @if !is_refused { (panel("timeline", "Timeline", timeline(app, rehearsal))) } }
         }
     }
+}
+
+pub(super) fn outlook(rehearsal: &Rehearsal) -> Markup {
+    html! {
+        p class=[(rehearsal.ending != Ending::Finished).then_some("warn")] { (rehearsal.message) }
+        @if let Some(cause) = rehearsal.start_refused_now.as_ref().filter(|_| rehearsal.ending != Ending::Refused) {
+            p.warn { "The rig would not start it at this moment. " (cause) }
+        }
+        p.hint { "This is a simulation, and nothing has moved. Your own gear may slew and focus at another pace." }
+    }
+}
+
+pub(super) fn frames(rehearsal: &Rehearsal) -> Markup {
+    html! { ul.rows { @for each in &rehearsal.targets { (target(each)) } } }
 }
 
 fn target(target: &RehearsedTarget) -> Markup {
@@ -84,7 +94,7 @@ fn target(target: &RehearsedTarget) -> Markup {
     }
 }
 
-fn timeline(app: &App, rehearsal: &Rehearsal) -> Markup {
+pub(super) fn timeline(app: &App, rehearsal: &Rehearsal) -> Markup {
     html! {
         ol.timeline {
             @for milestone in &rehearsal.timeline {
