@@ -83,7 +83,7 @@ test("a slew's card draws the way from the telescope to the target", async (t) =
   await (await scene.agent("Claude")).call("slew_to_target", { target: "M42", reason: "It is well placed." });
   const map = page
     .locator(".card")
-    .getByRole("img", { name: /The move ends at altitude 3\d°, azimuth 2\d\d°/ });
+    .getByRole("img", { name: /The move ends at altitude 3\d°, azimuth 19\d°/ });
   await map.waitFor();
   const [whole, goal] = [await map.boundingBox(), await map.locator(".goal").boundingBox()];
   assert.ok(

@@ -1,4 +1,4 @@
-// A rig, its owner's browsers and its agents, for one test.
+// A rig, its owner's browsers and its agents, for one test. They are phones unless SIZE is `desktop`.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -13,6 +13,7 @@ import { type Agent, Daemon, launchChromium, PASSWORD, until } from "../harness.
 const NIGHT = ["--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "10"];
 const PHONE = { width: 390, height: 844 };
 const DESKTOP = { width: 1280, height: 800 };
+const SIZE = process.env.SIZE === "desktop" ? DESKTOP : PHONE;
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -50,7 +51,7 @@ export class Scene {
   async stranger({ javaScriptEnabled = true } = {}): Promise<Page> {
     const context = await browser.newContext({
       baseURL: this.daemon.url,
-      viewport: PHONE,
+      viewport: SIZE,
       locale: "en-GB",
       timezoneId: "America/Denver",
       javaScriptEnabled,
@@ -141,7 +142,7 @@ export function sees(within: Page | Locator, text: string | RegExp): Promise<voi
   return within.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
-/** Checks that a state is accessible and fits a phone. Set SCREENSHOTS to a folder to get pictures. */
+/** Checks that a state is accessible and fits the screen. Set SCREENSHOTS to a folder to get pictures. */
 export async function inspect(page: Page, name: string): Promise<void> {
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
@@ -149,7 +150,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${name}: ${id} at ${node.html}`)),
     [],
   );
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, name);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), SIZE.width, name);
 
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
@@ -160,4 +161,5 @@ export async function inspect(page: Page, name: string): Promise<void> {
     await page.waitForFunction(() => !document.querySelector("[data-shown] [aria-disabled=true]"));
     await page.screenshot({ path: join(folder, `${size}-${name}.png`), fullPage });
   }
+  await page.setViewportSize(SIZE);
 }

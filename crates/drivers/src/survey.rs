@@ -49,4 +49,6 @@ pub struct Hints {
     pub mount_kind: Option<MountKind>,
     /// A mount that does not say which coordinates it uses.
     pub needs_epoch: bool,
+    /// A weather station with nothing to judge the weather by.
+    pub has_no_opinion: bool,
 }

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use devices::{
-    AllSky, Camera, CameraState, Cover, Device, FilterWheel, FlatPanel, Focuser, FocuserState, Guider,
-    GuiderState, Mount, MountState, PanelState, Reading, Safety, Shutter, Switch, SwitchState, WeatherState,
-    WheelState,
+    AllSky, Camera, CameraState, Clock, Cover, Device, Fault, FilterWheel, FlatPanel, Focuser, FocuserState,
+    Guider, GuiderState, Mount, MountState, PanelState, Reading, Safety, Shutter, Stamped, Switch,
+    SwitchState, WeatherState, WheelState,
 };
-use trust::{Equipment, Refusal};
+use trust::{Equipment, Refusal, spoken};
 
 use crate::{Archive, Darkroom, Restart, Rig};
+
+/// Drivers ask a quiet one every few seconds.
+const SHUTTER_SILENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default)]
 pub struct Gear {
@@ -57,8 +61,8 @@ impl Instruments {
     }
 
     /// The monotonic time of a fitted device's latest reading, if it answers.
-    pub fn heard_at(&self, device: Equipment) -> Option<Option<std::time::Duration>> {
-        fn at<State>(instrument: &Instrument<State>) -> Option<Option<std::time::Duration>> {
+    pub fn heard_at(&self, device: Equipment) -> Option<Option<Duration>> {
+        fn at<State>(instrument: &Instrument<State>) -> Option<Option<Duration>> {
             read(instrument).map(|reading| reading.ok().map(|stamped| stamped.at.elapsed))
         }
         match device {
@@ -114,6 +118,15 @@ pub(crate) fn state_of<State>(
         Ok(stamped) => Ok(stamped.value),
         Err(fault) => Err(Refusal::NotAnswering { device, cause: fault.to_string() }),
     }
+}
+
+/// A cover or a roof may have been moved by hand since its driver hung.
+pub(crate) fn read_shutter(instrument: &Instrument<Shutter>, clock: &Clock) -> Option<Reading<Shutter>> {
+    let unless_old = |stamped: Stamped<Shutter>| match stamped.age(clock.now()) > SHUTTER_SILENCE {
+        true => Err(Fault::new(format!("its last reading is over {} old", spoken(SHUTTER_SILENCE)))),
+        false => Ok(stamped),
+    };
+    read(instrument).map(|reading| reading.and_then(unless_old))
 }
 
 pub(crate) fn read<State>(instrument: &Instrument<State>) -> Option<Reading<State>> {

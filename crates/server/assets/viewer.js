@@ -20,7 +20,9 @@ function zoomTo(wanted, tap) {
   zoom = Math.min(Math.max(wanted, 1), MOST);
   const { style } = document.documentElement;
   style.setProperty("--zoom", `${zoom}`);
-  style.setProperty("--frame-shape", `${picture.naturalWidth} / ${picture.naturalHeight}`);
+  // A picture that is still loading has no size.
+  if (picture.naturalWidth)
+    style.setProperty("--frame-shape", `${picture.naturalWidth} / ${picture.naturalHeight}`);
   porthole.scrollTo((left * zoom) / before - x, (top * zoom) / before - y);
   const { closeUp } = picture.dataset;
   if (closeUp && zoom > 1 && !picture.src.endsWith(closeUp)) picture.src = closeUp;

@@ -21,6 +21,10 @@ pub enum SimFault {
     CoverClosed,
     CoverJam,
     RoofClosed,
+    /// The roof stops after five seconds of each move.
+    RoofJam,
+    /// The cover and the roof stop reporting, and their last readings age.
+    ShuttersSilent,
     WheelJam,
     /// Exposures never end.
     CameraHang,
@@ -74,12 +78,16 @@ pub enum SimFault {
     TrackingFlagStuck,
     /// A park marks the mount parked where it stands.
     FalsePark,
+    /// The mount does not say where it parks.
+    ParkPositionUnknown,
     /// A parked mount tracks on, and reports that it does not.
     TracksWhileParked,
     /// The mount picks its side as if it were four minutes earlier, though its clock reads true.
     FlipLate,
     /// A goto keeps the side of the pier that the mount is on.
     FlipRefused,
+    /// A home ends at once, where the mount stands.
+    FalseHome,
     PierSideBackwards,
     PierSideUnknown,
 }

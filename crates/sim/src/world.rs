@@ -30,6 +30,7 @@ pub(crate) struct World {
     pub panel_percent: Option<f64>,
     pub power_box: PowerBoxModel,
     pub last_weather_report: Moment,
+    pub last_shutter_report: Moment,
     pub random: Xoshiro256PlusPlus,
 }
 
@@ -51,6 +52,7 @@ impl World {
             panel_percent: None,
             power_box: PowerBoxModel::default(),
             last_weather_report: now,
+            last_shutter_report: now,
             random,
         }
     }
@@ -61,6 +63,9 @@ impl World {
         self.guider.advance(now, &self.faults);
         if !self.has(SimFault::WeatherSilent) {
             self.last_weather_report = now;
+        }
+        if !self.has(SimFault::ShuttersSilent) {
+            self.last_shutter_report = now;
         }
     }
 

@@ -35,7 +35,7 @@ pub use self::discovery::discover;
 use self::follower::{Follower, Kind};
 use self::http::Server;
 pub use self::image::{ImageDecoder, ImageFormat};
-pub use self::survey::survey;
+pub use self::survey::{glance, survey};
 use crate::Epoch;
 use crate::link::{self, Dialler, Peer};
 

@@ -36,14 +36,31 @@ pub async fn survey(address: String, clock: Clock) -> Result<Vec<Found>, Fault> 
     Client::connect(address, clock).survey().await
 }
 
+/// As [`survey`], for a server that may be somebody else's. It writes nothing, so a device that is not
+/// connected already gives no hints.
+pub async fn glance(address: String, clock: Clock) -> Result<Vec<Found>, Fault> {
+    Client::connect(address, clock).glance().await
+}
+
 impl Client {
     /// As [`survey`].
     pub async fn survey(&self) -> Result<Vec<Found>, Fault> {
+        self.look(true).await
+    }
+
+    /// As [`glance`].
+    pub async fn glance(&self) -> Result<Vec<Found>, Fault> {
+        self.look(false).await
+    }
+
+    async fn look(&self, may_connect: bool) -> Result<Vec<Found>, Fault> {
         let server = &self.server;
         let silent = || server.peer.silent_for(STAGE_LIMIT);
         let devices = server.clock.within(STAGE_LIMIT, find_devices(server)).await.ok_or_else(silent)??;
         let looks = TYPES.iter().zip(devices).flat_map(|(&(device_type, roles), devices)| {
-            devices.into_iter().map(move |(which, name)| look_at(server, device_type, roles, which, name))
+            devices
+                .into_iter()
+                .map(move |(which, name)| look_at(server, device_type, roles, which, name, may_connect))
         });
         Ok(join_all(looks).await.concat())
     }
@@ -85,14 +102,19 @@ async fn look_at(
     roles: &[Role],
     Which { number, unique_id }: Which,
     name: String,
+    may_connect: bool,
 ) -> Vec<Found> {
     let mut session = Session::new(server.clone(), device_type, number);
     let late = || Err(Failure::unfit(format!("it did not connect within {} s", STAGE_LIMIT.as_secs())));
-    let (roles, hints, fault) =
-        match server.clock.within(STAGE_LIMIT, examine(&mut session, roles)).await.unwrap_or_else(late) {
-            Ok((roles, hints)) => (roles, hints, None),
-            Err(failure) => (roles.to_vec(), Hints::default(), Some(failure.into())),
-        };
+    let (roles, hints, fault) = match server
+        .clock
+        .within(STAGE_LIMIT, examine(&mut session, roles, may_connect))
+        .await
+        .unwrap_or_else(late)
+    {
+        Ok((roles, hints)) => (roles, hints, None),
+        Err(failure) => (roles.to_vec(), Hints::default(), Some(failure.into())),
+    };
     let found = |role| Found {
         role,
         name: if name.is_empty() { device_type.nameless(number) } else { name.clone() },
@@ -105,9 +127,17 @@ async fn look_at(
 }
 
 /// Keeps the roles that the device has the parts for.
-async fn examine(session: &mut Session, roles: &[Role]) -> Result<(Vec<Role>, Hints), Failure> {
+async fn examine(
+    session: &mut Session,
+    roles: &[Role],
+    may_connect: bool,
+) -> Result<(Vec<Role>, Hints), Failure> {
     const ABSENT: i64 = 0;
-    session.connect().await?;
+    if may_connect {
+        session.connect().await?;
+    } else if session.lenient("Connected").await? != Some(true) {
+        return Ok((roles.to_vec(), Hints::default()));
+    }
     let (mut fitting, mut hints) = (Vec::new(), Hints::default());
     for &role in roles {
         let fits = match role {
@@ -117,8 +147,12 @@ async fn examine(session: &mut Session, roles: &[Role]) -> Result<(Vec<Role>, Hi
             _ => true,
         };
         fitting.extend(fits.then_some(role));
-        if role == Role::Mount {
-            hints = mount_hints(session).await?;
+        match role {
+            Role::Mount => hints = mount_hints(session).await?,
+            Role::Weather => {
+                hints.has_no_opinion = matches!(session.optional::<f64>("RainRate").await, Ok(None))
+            }
+            _ => {}
         }
     }
     Ok((fitting, hints))
@@ -136,5 +170,6 @@ async fn mount_hints(session: &mut Session) -> Result<Hints, Failure> {
             _ => None,
         },
         needs_epoch: mount::stated_epoch(session).await?.is_none(),
+        ..Hints::default()
     })
 }

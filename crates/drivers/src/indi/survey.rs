@@ -153,6 +153,9 @@ fn findings(cache: &Cache, address: &str) -> Vec<Found> {
             mount_kind: mount::kind(device).filter(|_| is_mount),
             // The name of the coordinates' property says which they are.
             needs_epoch: false,
+            has_no_opinion: roles.contains(&Role::Weather)
+                && device.check().is_ok()
+                && super::weather::verdict(device) == devices::Safety::NoOpinion,
         };
         // Camera drivers offer a wheel's controls whether or not one is attached.
         let is_spare = |role| role == Role::FilterWheel && roles.contains(&Role::Camera) && has_own_wheel;

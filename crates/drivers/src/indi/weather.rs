@@ -132,7 +132,7 @@ fn slow_period(device: &CachedDevice) -> Option<Fault> {
 }
 
 /// The worst light decides. The vector's own state can only make it worse, since an override forces it to Ok.
-fn verdict(device: &CachedDevice) -> Safety {
+pub fn verdict(device: &CachedDevice) -> Safety {
     let Some(status) = device.get("WEATHER_STATUS").filter(|status| !status.members.is_empty()) else {
         // With no limits to judge by, SAFETY_STATUS is Ok after any read, so only its alarm means anything.
         let alarm =

@@ -17,7 +17,7 @@ async fn a_mount_gives_its_site_optics_and_kind_but_never_its_drivers_factory_va
         site: Some(sky::Site::new(-33.5, -70.5, 520.0).unwrap()),
         focal_length_mm: Some(900.0),
         mount_kind: Some(MountKind::AltAz),
-        needs_epoch: false,
+        ..Hints::default()
     };
     for (site, focal_length, kind, hints) in [
         ("LAT=-33.5,LONG=289.5,ELEV=520", 900, "ALTAZ=On,EQ_GEM=Off", known),

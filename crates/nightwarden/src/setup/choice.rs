@@ -68,10 +68,13 @@ fn obvious(role: Equipment, candidates: &[Found], found: &[Found]) -> Result<Opt
         matches!(device.place.handle, Handle::Indi { .. })
             && found.iter().any(|other| other.place == device.place && other.role != role && is_main(other))
     };
-    let ours: Vec<_> = candidates.iter().filter(|device| !device.is_overheard).collect();
+    // Alone, a thermometer would have every slew refused.
+    let has_monitor = found.iter().any(|other| other.role == Equipment::SafetyMonitor && !other.is_overheard);
+    let is_of_use = |device: &&Found| has_monitor || !device.hints.has_no_opinion;
+    let ours: Vec<_> = candidates.iter().filter(is_of_use).filter(|device| !device.is_overheard).collect();
     let dedicated: Vec<_> = ours.iter().filter(|device| !is_a_sideline(device)).collect();
     match (ours.as_slice(), dedicated.as_slice()) {
-        _ if candidates.is_empty() => Ok(None),
+        _ if !candidates.iter().any(|device| is_of_use(&device)) => Ok(None),
         ([only], _) | (_, &[only]) => Ok(Some((*only).clone())),
         _ => Err(ask(role, candidates)),
     }
@@ -136,6 +139,18 @@ pub fn plain(text: &str, most_characters: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_station_that_cannot_judge_is_taken_only_beside_a_safety_monitor() {
+        let place = Place {
+            address: "127.0.0.1:11111".into(),
+            handle: Handle::Alpaca { number: 0, unique_id: None },
+        };
+        let mut found = [Equipment::Weather, Equipment::SafetyMonitor].map(|role| Found::at(role, &place));
+        found[0].hints.has_no_opinion = true;
+        let is_taken = |found| Choice::new(Equipment::Weather, found, None, None).chosen.unwrap().is_some();
+        assert_eq!((is_taken(&found[..1]), is_taken(&found)), (false, true));
+    }
 
     // Tested here because it takes a second computer to be overheard.
     #[test]

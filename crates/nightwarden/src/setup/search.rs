@@ -126,9 +126,14 @@ pub async fn search(search: &Search, config: &Config, clock: &Clock) -> Result<F
     named.into_iter().for_each(|outcome| findings.add(outcome));
     let unseen = heard.into_iter().filter(|address| seen.insert((Driver::Alpaca, address.clone())));
     let overhear = async |address: String| {
-        let is_overheard = !address.parse().is_ok_and(|socket: SocketAddr| socket.ip().is_loopback());
-        let lead = Lead { servers: vec![(Driver::Alpaca, address)], expected_as: None };
-        Ok(lead.follow(clock).await?.into_iter().map(|found| Found { is_overheard, ..found }).collect())
+        if address.parse().is_ok_and(|socket: SocketAddr| socket.ip().is_loopback()) {
+            return Lead { servers: vec![(Driver::Alpaca, address)], expected_as: None }.follow(clock).await;
+        }
+        // Connecting a neighbour's wheel could turn it.
+        let glanced = alpaca::glance(address, clock.clone())
+            .await
+            .map_err(|fault| Some(capitalized(&format!("{fault}."))))?;
+        Ok(glanced.into_iter().map(|found| Found { is_overheard: true, ..found.into() }).collect())
     };
     join_all(unseen.map(overhear)).await.into_iter().for_each(|outcome| findings.add(outcome));
     if findings.devices.is_empty() {

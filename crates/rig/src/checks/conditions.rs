@@ -15,7 +15,7 @@ const MOUNT_SILENCE: Duration = Duration::from_secs(10);
 const SITE_TOLERANCE_DEGREES: f64 = 0.05;
 /// Nearer a pole than this, some mounts report any hour angle and pier side at all.
 pub(super) const POLE_DEGREES: f64 = 89.5;
-const PARK_TOLERANCE_DEGREES: f64 = 2.0;
+pub(crate) const PARK_TOLERANCE_DEGREES: f64 = 2.0;
 
 /// A device that is not fitted is None.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Conditions {
     pub position_unknown: bool,
     pub pier: PierBelief,
     pub offset: Option<Offset>,
+    /// Where a park that is still unproved should have ended, going by earlier ones.
+    pub expected_park: Option<Local>,
     pub polar_aligning: bool,
     /// What holds the mount, as a clause.
     pub busy: Option<String>,
@@ -60,6 +62,12 @@ impl Sighting {
             None => Sky::at(site, state.clock.unwrap_or(stamped.at.utc)).local(state.position),
         };
         Ok(Self { state, at: stamped.at, place })
+    }
+
+    /// The driver's own word on its park position stands, if it has one.
+    pub fn expecting_park_at(mut self, place: Option<Local>) -> Self {
+        self.state.park_position = self.state.park_position.or(place);
+        self
     }
 
     pub fn is_at_the_pole(&self) -> bool {
@@ -107,7 +115,7 @@ impl Conditions {
         if self.introduced_link != Some(sighting.state.link) {
             return Err(not_answering("it is still being connected".into()));
         }
-        Ok(sighting)
+        Ok(sighting.expecting_park_at(self.expected_park))
     }
 
     pub fn is_covered(&self) -> bool {

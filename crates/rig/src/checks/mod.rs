@@ -10,6 +10,7 @@ mod route;
 mod weather;
 mod whereabouts;
 
+pub(crate) use conditions::PARK_TOLERANCE_DEGREES;
 pub use conditions::{Conditions, Sighting};
 pub use correction::{Correction, Offset};
 pub use limits::{Breach, LOOK_AHEAD, check_bounds, minutes_past_meridian, tracking_breach};

@@ -36,10 +36,11 @@ impl Rig {
 
     pub(crate) async fn warm_camera(&self) -> Result<(), String> {
         let air = read(&self.instruments.weather).and_then(|weather| weather.ok()?.value.temperature_c);
-        let goal = air.unwrap_or(MILD_C);
+        // A probe that has come unplugged reads far outside this.
+        let goal = air.filter(|celsius| (-50.0..=50.0).contains(celsius)).unwrap_or(MILD_C);
         let mut set_point = self.sensor_celsius()?;
         while set_point < goal - COOLED_WITHIN_C
-            && self.sensor_celsius().is_ok_and(|sensor| sensor > set_point - LAG_C)
+            && !self.sensor_celsius().is_ok_and(|sensor| sensor <= set_point - LAG_C)
         {
             set_point = goal.min(set_point + self.ramp_step_c());
             self.set_cooler(Some(set_point)).await?;

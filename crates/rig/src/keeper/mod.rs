@@ -13,11 +13,12 @@ use std::time::Duration;
 
 use devices::{Clock, PierSide};
 use serde::{Deserialize, Serialize};
+use sky::Local;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use trust::Refusal;
 
 use crate::checks::{Breach, Conditions, Move, Offset, PierBelief, Sighting, Whereabouts};
-use crate::gear::{Instruments, read};
+use crate::gear::{Instruments, read, read_shutter};
 use crate::journal::{Actor, Recorder};
 use crate::{AgentId, Change, Gear, Settings};
 use lease::Holder;
@@ -36,6 +37,12 @@ pub struct MountMemory {
     pub offset: Option<Offset>,
     /// A halt has not reached the mount yet.
     pub stop_owed: bool,
+    /// Where a park was seen to take a mount whose driver does not say.
+    #[serde(default)]
+    pub park_place: Option<Local>,
+    /// The rig's last park has not been seen to get there.
+    #[serde(default)]
+    pub park_unproved: bool,
 }
 
 impl MountMemory {
@@ -172,6 +179,7 @@ impl Keeper {
     pub fn was_left_parked(&self) -> bool {
         let memory = self.memory();
         !memory.position_unknown
+            && !(memory.park_unproved && memory.park_place.is_some())
             && matches!(memory.whereabouts, Some(Whereabouts::Resting { parked: true, .. }))
     }
 
@@ -211,12 +219,20 @@ impl Keeper {
         let _ = self.0.state.subscribe().wait_for(|state| !state.is_stopping()).await;
     }
 
-    /// The owner's word that the mount points where it says. False if that was not in doubt.
+    /// The owner's word that the mount points where it says, and parks there if it is parked. False if
+    /// neither was in doubt.
     pub fn confirm_position(&self) -> Result<bool, Refusal> {
         let conditions = self.conditions();
-        conditions.mount(&self.0.settings)?;
-        self.remember(|memory| memory.position_unknown = false);
-        Ok(conditions.position_unknown)
+        let mount = conditions.mount(&self.0.settings)?;
+        let parks_elsewhere =
+            mount.state.parked && conditions.expected_park.is_some() && mount.doubt_about_park().is_some();
+        self.remember(|memory| {
+            memory.position_unknown = false;
+            if parks_elsewhere {
+                (memory.park_place, memory.park_unproved) = (None, false);
+            }
+        });
+        Ok(conditions.position_unknown || parks_elsewhere)
     }
 
     pub async fn set_mount_clock(&self) -> Result<(), Refusal> {
@@ -273,8 +289,8 @@ impl Keeper {
         };
         Conditions {
             mount: read(&instruments.mount),
-            cover: read(&instruments.cover),
-            roof: read(&instruments.roof),
+            cover: read_shutter(&instruments.cover, &self.0.clock),
+            roof: read_shutter(&instruments.roof, &self.0.clock),
             weather: read(&instruments.weather),
             safety_monitor: read(&instruments.safety_monitor),
             now: self.0.clock.now(),
@@ -282,6 +298,7 @@ impl Keeper {
             position_unknown: state.memory.position_unknown,
             pier: state.memory.pier,
             offset: state.memory.offset,
+            expected_park: state.memory.park_place.filter(|_| state.memory.park_unproved),
             polar_aligning: other_holder.is_some_and(|holder| holder.is_aligning),
             busy,
         }

@@ -9,8 +9,8 @@ use super::Interruption;
 use super::task::Task;
 use crate::Kind;
 use crate::checks::{
-    self, Clearance, Correction, Drift, Move, Offset, PierBelief, Route, Sighting, Whereabouts,
-    tracking_breach,
+    self, Clearance, Correction, Drift, Move, Offset, PARK_TOLERANCE_DEGREES, PierBelief, Route, Sighting,
+    Whereabouts, tracking_breach,
 };
 
 /// A mount may sit idle this long after a command, or between two legs of a move.
@@ -18,6 +18,8 @@ const IDLE_GRACE: Duration = Duration::from_secs(10);
 /// A short move may begin in a place that already looks like its end.
 const START_GRACE: Duration = Duration::from_secs(3);
 const STEADY_TIME: Duration = Duration::from_millis(400);
+/// Longer than Wi-Fi takes to find its way back.
+const LAPSE_PATIENCE: Duration = Duration::from_secs(15);
 const UNPARK_LIMIT: Duration = Duration::from_secs(30);
 const ARRIVAL_DEGREES: f64 = 0.25;
 /// Assumed for a search for sensors, and for a park position that the driver keeps to itself.
@@ -46,10 +48,23 @@ impl Task {
             Move::Home => self.home(&mount).await,
             Move::Park => self.park(&mount).await,
         };
-        result.map_err(|cause| {
+        if result.is_err() {
+            self.await_a_reading().await;
             self.keeper.halt("the move failed");
-            Interruption::Failed(cause)
-        })
+        }
+        result.map_err(Interruption::Failed)
+    }
+
+    /// A stop that reached the mount before its next reading reached the rig would leave it half way, with
+    /// nothing to show that it had not lost its place.
+    async fn await_a_reading(&self) {
+        let clock = &self.keeper.0.clock;
+        let answers = async {
+            while self.keeper.sighting().is_err() {
+                clock.sleep(STEADY_TIME).await;
+            }
+        };
+        clock.within(LAPSE_PATIENCE, answers).await;
     }
 
     async fn slew(&self, target: J2000, from: &Sighting) -> Result<(), String> {
@@ -67,7 +82,7 @@ impl Task {
             _ => (!mount.state.tracking).then(|| "the mount arrived but is not tracking".into()),
         };
         let side = |mount: &Sighting| pier.after_slew(place.hour_angle_hours(), mount);
-        let arrived = self.wait_for_rest(limit, doubt, side).await?;
+        let (arrived, _) = self.wait_for_rest(limit, doubt, side).await?;
 
         if !settings.flips() {
             return Ok(());
@@ -111,9 +126,14 @@ impl Task {
         let doubt = |mount: &Sighting| {
             (!mount.state.at_home).then(|| "the mount stopped without finding home".into())
         };
-        self.wait_for_rest(time_allowed(LONGEST_TRAVEL_DEGREES), doubt, |_| self.keeper.memory().pier)
+        let (_, was_seen_moving) = self
+            .wait_for_rest(time_allowed(LONGEST_TRAVEL_DEGREES), doubt, |_| self.keeper.memory().pier)
             .await?;
         if from.state.homing == Homing::BySensors && self.keeper.memory().position_unknown {
+            // One that has restarted takes itself to be at home, and may see no need to look.
+            if !was_seen_moving {
+                return Err("the mount reported home without moving, so its position is still unknown".into());
+            }
             self.keeper.remember(|memory| memory.position_unknown = false);
             self.write(Kind::Rig, "The mount found its home sensors, so its position is known again.".into());
         }
@@ -125,10 +145,18 @@ impl Task {
         let limit =
             time_allowed(route.map_or(LONGEST_TRAVEL_DEGREES, |route| route.longest_travel_degrees()));
         self.set_off(Whereabouts::Moving);
+        self.keeper.remember(|memory| memory.park_unproved = true);
         self.send(MountCommand::Park).await?;
-        let parked =
-            self.wait_for_rest(limit, Sighting::doubt_about_park, |_| self.keeper.memory().pier).await;
-        parked.map(drop).map_err(|cause| format!("the park is not confirmed, as {cause}"))
+        let expected = self.keeper.memory().park_place;
+        let doubt = |mount: &Sighting| mount.clone().expecting_park_at(expected).doubt_about_park();
+        let parked = self.wait_for_rest(limit, doubt, |_| self.keeper.memory().pier).await;
+        let (parked, _) = parked.map_err(|cause| format!("the park is not confirmed, as {cause}"))?;
+        // A mount that is set to park wherever it stands never teaches the rig a place.
+        let has_travelled = parked.place.separation_degrees(from.place) > PARK_TOLERANCE_DEGREES;
+        let learnt = (has_travelled && parked.state.park_position.is_none()).then_some(parked.place);
+        self.keeper
+            .remember(|memory| (memory.park_place, memory.park_unproved) = (expected.or(learnt), false));
+        Ok(())
     }
 
     pub async fn set_clock(&self) -> Result<(), String> {
@@ -147,13 +175,14 @@ impl Task {
     }
 
     /// Waits for readings in a row that are idle and leave no `doubt`. Idle alone proves nothing:
-    /// many mounts say so just after a command, and some after giving up half way.
+    /// many mounts say so just after a command, and some after giving up half way. Gives the last
+    /// reading, and whether any showed motion.
     async fn wait_for_rest(
         &self,
         limit: Duration,
         doubt: impl Fn(&Sighting) -> Option<String>,
         side: impl Fn(&Sighting) -> PierBelief,
-    ) -> Result<Sighting, String> {
+    ) -> Result<(Sighting, bool), String> {
         let (mut last_moving, mut good_since, mut drift) = (None, None, Drift::default());
         let (mut left_the_pole, mut is_at_the_pole) = (false, false);
         let rested = self.watch(limit, |mount, waited| {
@@ -181,7 +210,7 @@ impl Task {
         }
         let mount = rested?;
         self.keeper.remember(|memory| memory.whereabouts = Some(Whereabouts::of(&mount)));
-        Ok(mount)
+        Ok((mount, last_moving.is_some()))
     }
 }
 

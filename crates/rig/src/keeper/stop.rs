@@ -10,8 +10,8 @@ use crate::Kind;
 use crate::checks::Drift;
 
 /// A stop is safe to repeat, and some mounts take up tracking again as an aborted slew ends.
-const STOP_ROUNDS: usize = 8;
-const STOP_ROUND_LIMIT: Duration = Duration::from_millis(1500);
+/// The later rounds are long enough for a driver that takes seconds over each reading.
+const STOP_ROUND_SECONDS: [f64; 6] = [1.5, 1.5, 1.5, 1.5, 4.0, 8.0];
 /// Longer than a driver's poll, for which an aborted mount can look still before it tracks again.
 const STILL_TIME: Duration = Duration::from_millis(1500);
 const HALT_REMINDERS: u32 = 2;
@@ -51,9 +51,9 @@ impl Task {
 
     async fn come_to_rest(&self) -> Result<(), String> {
         let mut resting: Option<(Local, Duration)> = None;
-        for _ in 0..STOP_ROUNDS {
+        for limit in STOP_ROUND_SECONDS.map(Duration::from_secs_f64) {
             self.send_stops().await;
-            let still = self.watch(STOP_ROUND_LIMIT, |mount, _| {
+            let still = self.watch(limit, |mount, _| {
                 let stayed =
                     resting.filter(|(place, _)| place.separation_degrees(mount.place) <= STILL_DEGREES);
                 let claims_rest = !mount.state.slewing && !mount.state.tracking;

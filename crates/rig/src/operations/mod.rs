@@ -27,7 +27,6 @@ pub(crate) use steps::Setback;
 
 use crate::checks::{self, Clearance};
 use crate::desk::Ledger;
-use crate::gear::read;
 use crate::journal::Actor;
 use crate::keeper::{Interruption, Lease};
 use crate::{Change, Kind, Rig};
@@ -236,7 +235,7 @@ impl Rig {
             Action::SetFilter { slot, .. } => self.wheel_state()?.slot == Some(slot),
             Action::Autofocus => checks::check_view(&self.keeper.conditions()).map(|()| false)?,
             Action::Cover { open } => {
-                let cover = read(&self.instruments.cover).ok_or(Refusal::NotFitted("cover"))?;
+                let cover = self.keeper.conditions().cover.ok_or(Refusal::NotFitted("cover"))?;
                 let done_already = cover.is_ok_and(|cover| cover.value == shutters::shutter(open));
                 if open && !done_already {
                     checks::check_cover_opening(&self.keeper.conditions(), &self.settings)?;
@@ -244,7 +243,7 @@ impl Rig {
                 done_already
             }
             Action::Roof { open } => {
-                let roof = read(&self.instruments.roof).ok_or(Refusal::NotFitted("roof"))?;
+                let roof = self.keeper.conditions().roof.ok_or(Refusal::NotFitted("roof"))?;
                 let done_already = roof.is_ok_and(|roof| roof.value == shutters::shutter(open));
                 if !done_already {
                     checks::check_roof(open, &self.keeper.conditions(), &self.settings)?;

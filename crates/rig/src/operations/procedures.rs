@@ -15,7 +15,7 @@ use crate::{Kind, Rig};
 
 const WHEEL_LIMIT: Duration = Duration::from_secs(60);
 pub(super) const STOP_LIMIT: Duration = Duration::from_secs(10);
-const POLL_PERIOD: Duration = Duration::from_millis(100);
+pub(super) const POLL_PERIOD: Duration = Duration::from_millis(100);
 
 impl Rig {
     /// Gives the sentence that says how it ended.

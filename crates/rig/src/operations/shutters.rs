@@ -2,15 +2,18 @@
 
 use std::time::Duration;
 
-use devices::{Cover, Shutter};
+use devices::{Cover, Shutter, Stamped};
+use trust::spoken;
 
 use super::Operation;
-use super::procedures::STOP_LIMIT;
+use super::procedures::{POLL_PERIOD, STOP_LIMIT};
 use crate::keeper::Interruption;
 use crate::{Kind, Rig};
 
 pub(super) const COVER_LIMIT: Duration = Duration::from_secs(60);
 pub(super) const ROOF_LIMIT: Duration = Duration::from_secs(300);
+/// Between the two halves of a dome's shutter.
+const REST_GRACE: Duration = Duration::from_secs(15);
 
 impl Rig {
     /// Only Halt and the deadline stop it. After any other trouble it may well be closing against rain.
@@ -55,7 +58,32 @@ impl Rig {
         limit: Duration,
     ) -> Result<(), String> {
         let device = device.ok_or("it is not fitted")?;
-        self.command_and_confirm(device, device.set_open(open), |state| *state == shutter(open), limit).await
+        let sent = self.clock.now().elapsed;
+        let (mut last_moving, mut silence) = (None, None);
+        let followed = async {
+            device.set_open(open).await.map_err(|fault| fault.to_string())?;
+            loop {
+                self.clock.sleep(POLL_PERIOD).await;
+                // A reading that fails for a moment says nothing of the move.
+                let reading = device.read();
+                silence = reading.clone().err();
+                let Some(Stamped { value, at }) = reading.ok().filter(|stamped| stamped.at.elapsed > sent)
+                else {
+                    continue;
+                };
+                match value {
+                    _ if value == shutter(open) => return Ok(()),
+                    Shutter::Moving => last_moving = Some(at.elapsed),
+                    _ if last_moving.is_some_and(|then| at.elapsed >= then + REST_GRACE) => {
+                        return Err(format!("{} stopped, and is {}", device.identity().name, value.name()));
+                    }
+                    _ => {}
+                }
+            }
+        };
+        let ending = self.clock.within(limit, followed).await;
+        let overdue = || format!("{} had not finished after {}", device.identity().name, spoken(limit));
+        ending.unwrap_or_else(|| Err(silence.map_or_else(overdue, |fault| fault.to_string())))
     }
 }
 

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{MountView, Progress, age_seconds, guiding, rounded};
 use crate::checks::Conditions;
-use crate::gear::{read, state_of};
+use crate::gear::read;
 use crate::journal::Actor;
 use crate::{Incident, Rig, RunState, Settings};
 
@@ -84,6 +84,10 @@ impl Setting {
             age_seconds: stamped.map(|stamped| age_seconds(stamped, now)),
         }
     }
+}
+
+fn silence_of(device: &'static str, shutter: &Option<Reading<Shutter>>) -> Option<Refusal> {
+    Some(Refusal::NotAnswering { device, cause: shutter.as_ref()?.as_ref().err()?.to_string() })
 }
 
 fn weather_setting(conditions: &Conditions, settings: &Settings) -> Option<Setting> {
@@ -178,8 +182,8 @@ impl Rig {
             self.camera_state().err(),
             self.focuser_state().err(),
             self.wheel_state().err(),
-            state_of(&self.instruments.cover, "cover").err(),
-            state_of(&self.instruments.roof, "roof").err(),
+            silence_of("cover", &conditions.cover),
+            silence_of("roof", &conditions.roof),
             self.panel_state().err(),
             self.switch_state().err(),
         ];

@@ -57,6 +57,7 @@ impl Scene {
             position_unknown: false,
             pier: PierBelief::default(),
             offset: None,
+            expected_park: None,
             polar_aligning: false,
             busy: None,
         };

@@ -158,3 +158,61 @@ async fn a_safety_monitor_alone_has_guardian_close_up() {
     assert_eq!((bench.truth().parked, bench.truth().roof), (true, "closed"));
     assert_eq!(bench.rig.weather().message, "The weather is not safe: the safety monitor says so.");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_roof_that_jams_is_reported_within_half_a_minute() {
+    let bench = Bench::parked().await;
+    bench.fault(SimFault::RoofJam, true);
+    bench.owner("close_roof", json!({})).await;
+    bench.pass(25 * SECOND).await;
+    assert!(bench.alerted("Simulated roof stopped, and is ajar").await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_roof_whose_driver_has_hung_is_not_taken_to_be_open() {
+    let bench = Bench::unparked().await;
+    bench.fault(SimFault::ShuttersSilent, true);
+    bench.pass(31 * SECOND).await;
+    assert!(bench.run("home", json!({})).await.contains("not known to be open"));
+    assert_eq!((bench.rig.status().roof.unwrap().state, bench.truth().slews), (None, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_false_park_is_caught_by_where_the_last_one_ended_when_the_driver_does_not_say() {
+    let bench = Bench::unparked().await;
+    bench.fault(SimFault::ParkPositionUnknown, true);
+    bench.track(-2.0, 40.0).await;
+    assert_eq!(bench.run("park", json!({})).await, "The mount is parked.");
+    let bench = bench.crash_for(MINUTE).await.unpark().await;
+    bench.track(-2.0, 40.0).await;
+    bench.fault(SimFault::FalsePark, true);
+    assert!(bench.run("park", json!({})).await.contains("from its park position"));
+    assert_eq!(bench.owner("close_roof", json!({})).await.status, Status::Refused);
+
+    bench.owner("confirm_position", json!({})).await;
+    assert_eq!(bench.run("close_roof", json!({})).await, "The roof is closed.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_home_that_never_moves_does_not_restore_a_lost_position() {
+    let bench = Bench::unparked().await;
+    bench.track(-2.0, 40.0).await;
+    bench.blip(SimFault::PowerLoss, 20 * SECOND).await;
+    bench.pass(20 * SECOND).await;
+    bench.fault(SimFault::FalseHome, true);
+    assert!(bench.run("home", json!({})).await.contains("without moving"));
+    assert!(bench.rig.status().mount.position_unknown);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lapse_in_mid_slew_sends_no_stop_until_the_mount_has_been_seen_again() {
+    let bench = Bench::unparked().await;
+    bench.owner("slew_to_target", bench.place(-3.0, 10.0)).await;
+    bench.pass(2 * SECOND).await;
+    let sent = bench.sent().len();
+    bench.blip(SimFault::LinkLoss, 6 * SECOND).await;
+    assert_eq!(bench.sent().len(), sent);
+    assert!(bench.finish().await.contains("failed"));
+    bench.pass(10 * SECOND).await;
+    assert!(!bench.truth().slewing && !bench.truth().tracking && !bench.rig.status().mount.position_unknown);
+}

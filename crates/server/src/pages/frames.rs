@@ -45,7 +45,7 @@ fn rows(night: Date, frames: &[FrameRecord], from: Option<usize>) -> Markup {
     let newest = from.unwrap_or(usize::MAX).min(frames.len());
     html! {
         p.hint { (counted(frames.len(), "frame")) ", newest first." }
-        ol.rows.panel {
+        .panel { ol.rows {
             @for (index, frame) in frames.iter().enumerate().take(newest).rev().take(PAGE_LENGTH) {
                 li id={ "frame-" (index + 1) } {
                     a.row-link href={ (PATH) "/" (night) "/" (index + 1) } {
@@ -57,7 +57,7 @@ fn rows(night: Date, frames: &[FrameRecord], from: Option<usize>) -> Markup {
                     }
                 }
             }
-        }
+        } }
         @if newest > PAGE_LENGTH { a.button href={ (PATH) "?night=" (night) "&from=" (newest - PAGE_LENGTH) } { "Older" } }
     }
 }

@@ -64,6 +64,16 @@ fn attention(item: &Attention, status: &RigStatus, gear: &Equipment) -> Markup {
                 }))
             }
         },
+        Trouble::ParkNotConfirmed => html! {
+            p { "Unpark and park it again." }
+            details #new-park {
+                summary { "I have moved its park position" }
+                (action_form("confirm_position", html! {
+                    p { strong { "Look at the telescope first." } " The roof will close over it where it stands now. This does not overrule a driver that states its own park position." }
+                    button.danger { "I have looked, and it is parked" }
+                }))
+            }
+        },
         Trouble::MountClock => action_form(
             "set_mount_clock",
             html! {

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use devices::{Cover, Device, Fault, Identity, Reading, Shutter};
+use devices::{Cover, Device, Fault, Identity, Reading, Shutter, Stamped};
+use sky::Moment;
 
 use crate::{SimFault, Simulator, identity};
 
 const ROOF_TIME: Duration = Duration::from_secs(30);
+const JAM_TIME: Duration = Duration::from_secs(5);
 const COVER_TIME: Duration = Duration::from_secs(8);
 
 pub(crate) struct CoverModel {
@@ -34,6 +36,10 @@ impl CoverModel {
         if now < self.arrives { Shutter::Moving } else { self.goal }
     }
 
+    fn report(&self, at: Moment) -> Stamped<Shutter> {
+        Stamped { value: self.state(at.elapsed), at }
+    }
+
     fn halt(&mut self, now: Duration) {
         if now < self.arrives {
             *self = Self { goal: Shutter::Ajar, arrives: now };
@@ -49,7 +55,7 @@ impl Device<Shutter> for SimCover {
     }
 
     fn read(&self) -> Reading<Shutter> {
-        self.0.report(|world| world.cover.state(world.now.elapsed))
+        self.0.with_world(|world| Ok(world.cover.report(world.last_shutter_report)))
     }
 }
 
@@ -77,7 +83,7 @@ impl Device<Shutter> for SimRoof {
     }
 
     fn read(&self) -> Reading<Shutter> {
-        self.0.report(|world| world.roof.state(world.now.elapsed))
+        self.0.with_world(|world| Ok(world.roof.report(world.last_shutter_report)))
     }
 }
 
@@ -85,7 +91,10 @@ impl Device<Shutter> for SimRoof {
 impl Cover for SimRoof {
     async fn set_open(&self, open: bool) -> Result<(), Fault> {
         self.0.with_world(|world| {
-            world.roof = CoverModel::arriving(open, world.now.elapsed + ROOF_TIME);
+            world.roof = match world.has(SimFault::RoofJam) {
+                true => CoverModel { goal: Shutter::Ajar, arrives: world.now.elapsed + JAM_TIME },
+                false => CoverModel::arriving(open, world.now.elapsed + ROOF_TIME),
+            };
             world.faults.remove(&SimFault::RoofClosed);
         });
         Ok(())

@@ -72,7 +72,8 @@ impl World {
                 || self.has(SimFault::TrackingFlagStuck),
             parked: mount.parked,
             can_park: true,
-            park_position: Some(PARK.place(mount.site.latitude())),
+            park_position: (!self.has(SimFault::ParkPositionUnknown))
+                .then(|| PARK.place(mount.site.latitude())),
             homing: Homing::BySensors,
             at_home: mount.at_home,
             site: Some(mount.site),
@@ -96,6 +97,7 @@ impl World {
                 let place = self.mount_sky().local(target);
                 self.mount.begin(Goal::Track(place), now, &self.faults);
             }
+            MountCommand::Home if self.has(SimFault::FalseHome) => self.mount.at_home = true,
             MountCommand::Home => self.mount.begin(Goal::Home, now, &self.faults),
             MountCommand::Park if self.mount.parked => {}
             MountCommand::Park if self.has(SimFault::FalsePark) => {

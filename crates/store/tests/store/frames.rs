@@ -202,3 +202,15 @@ fn a_folder_that_cannot_be_made_is_named_in_the_error() {
     let error = FrameFolder::open(&path).err().unwrap();
     assert!(error.to_string().starts_with(path.to_str().unwrap()), "{error}");
 }
+
+#[tokio::test]
+async fn frames_of_the_hour_that_the_clocks_repeat_keep_apart() {
+    let (_home, root, folder) = opened();
+    // Each is 02:30 in Berlin.
+    for began in ["2026-10-25T00:30:00", "2026-10-25T01:30:00"] {
+        let path = stage(&folder, Caption { began: format!("{began}Z").parse().unwrap(), ..caption() }).await;
+        folder.publish(&path).await.unwrap();
+        assert!(String::from_utf8_lossy(&fs::read(root.join(path)).unwrap()).contains(began));
+    }
+    assert_eq!(files(&root.join("2027-01-01")).len(), 2);
+}

@@ -35,12 +35,30 @@ async fn a_survey_gives_roles_ids_and_hints_and_writes_only_connections() {
         focal_length_mm: Some(530.0),
         mount_kind: Some(MountKind::German),
         needs_epoch: true,
+        has_no_opinion: false,
     };
     assert_eq!((&found[0].hints, found[0].name.as_str()), (&hints, "The t"));
     assert_fault(found[1].fault.clone().map_or(Ok(()), Err), "No USB");
     assert_fault(found[2].fault.clone().map_or(Ok(()), Err), "did not connect");
     assert_eq!(found[3].handle, Handle::Alpaca { number: 2, unique_id: Some("p".into()) });
     assert_eq!(mock.writes(), ["connected Connected=true"; 4]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_glance_lists_the_devices_and_writes_nothing() {
+    let mock = Mock::new().with(SCOPE, properties()).with("filterwheel/0", json!({}));
+    let found = mock.client().glance().await.unwrap();
+    assert_eq!(Vec::from_iter(found.iter().map(|device| device.role)), [Role::Mount, Role::FilterWheel]);
+    assert_eq!(mock.writes(), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_station_with_no_rain_sensor_is_known_to_have_no_opinion() {
+    let mock = Mock::new()
+        .with("observingconditions/0", json!({"temperature": 5}))
+        .with("observingconditions/1", json!({"rainrate": 0}));
+    let found = mock.client().survey().await.unwrap();
+    assert_eq!(Vec::from_iter(found.iter().map(|station| station.hints.has_no_opinion)), [true, false]);
 }
 
 #[tokio::test(start_paused = true)]
