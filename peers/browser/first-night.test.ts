@@ -25,9 +25,12 @@ test("the owner claims the rig, adds an agent, turns its dial, approves and deni
   await sees(page, "cannot show it again");
   await inspect(page, "new-key");
   const [key = "", ...snippets] = await page.locator("pre").allTextContents();
-  assert.equal(snippets.length, 4);
+  assert.equal(snippets.length, 5);
   for (const snippet of snippets) {
-    assert.ok(snippet.includes(`"${scene.daemon.url}/mcp"`) && snippet.includes(`Bearer ${key}"`), snippet);
+    assert.ok(
+      snippet.includes(`"${scene.daemon.url}/mcp"`) && new RegExp(`(Bearer |_KEY": ")${key}"`).test(snippet),
+      snippet,
+    );
   }
   const call = await scene.connect(key);
   assert.equal((await call("unpark")).code, "watch_only");

@@ -116,9 +116,17 @@ test("a device that is signed out leaves the app, and returns to its page on sig
   await lost.getByLabel("Password").waitFor();
 });
 
-test("the Agents page gives the way to a connector, and the skill", async (t) => {
+test("the Agents page gives a snippet for Claude Desktop, the way to a connector, and the skill", async (t) => {
   const scene = await Scene.start(t);
   const page = await scene.owner("/settings/agents");
+  await page.getByLabel("Name").fill("Desktop");
+  await button(page, "Add agent").click();
+  await page.getByText("Claude Desktop", { exact: true }).click();
+  const snippet = await page.locator("details[open] pre").innerText();
+  const { args, env } = JSON.parse(snippet).mcpServers.nightwarden;
+  assert.deepEqual(args, ["bridge", "--url", `${scene.daemon.url}/mcp`]);
+  await scene.connect(env.NIGHTWARDEN_KEY);
+
   await page.getByText("Connect claude.ai or ChatGPT").click();
   await sees(page, "needs a public HTTPS address");
   await page.getByText("Download the agent skill").click();

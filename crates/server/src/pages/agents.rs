@@ -14,11 +14,24 @@ use crate::Shared;
 
 /// A client, where its snippet goes, and the snippet. The script fills in `$KEY`. The
 /// agent's name is left out, as no one way of escaping it suits every shell and file.
-const SNIPPETS: [(&str, &str, &str); 4] = [
+const SNIPPETS: [(&str, &str, &str); 5] = [
     (
         "Claude Code",
         "Run this in a terminal.",
         r#"claude mcp add --transport http --scope user nightwarden "$URL" --header "Authorization: Bearer $KEY""#,
+    ),
+    (
+        "Claude Desktop",
+        "Install nightwarden on that computer too. Merge this into claude_desktop_config.json, with the program's full path as the command.",
+        r#"{
+  "mcpServers": {
+    "nightwarden": {
+      "command": "nightwarden",
+      "args": ["bridge", "--url", "$URL"],
+      "env": { "NIGHTWARDEN_KEY": "$KEY" }
+    }
+  }
+}"#,
     ),
     (
         "Cursor",
