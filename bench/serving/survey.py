@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import closing
 from typing import Any
+from urllib.parse import urlencode
 
 from peers.harness.daemon import PASSWORD, Daemon
 from peers.harness.waiting import until
@@ -26,6 +27,15 @@ QUERIES = {
     "/api/position": "?ra_hours=00:42:44&dec_degrees=41:16:09",
 }
 EVENTS = "/api/events"
+# The first dark that the survey's runs save.
+FRAME = {"{night}": "2027-02-28", "{number}": "1"}
+# A simulated rig has no set-up, doctor or all-sky camera.
+ABSENT = ("/api/setup", "/api/doctor", "/api/weather/picture")
+# The browser's keys in the example of RFC 8291.
+BROWSER_KEYS = {
+    "p256dh": "BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4",
+    "auth": "BTBZMqHH6r4Tts7J_aSIgg",
+}
 SEQUENCE = "/api/sequences/{id}"
 ROUTINE = "/api/routines/{id}"
 # Each frame takes a fifth of a second, for which a pause has to wait.
@@ -53,7 +63,10 @@ class Survey:
         self._tools = self._list_tools()
         paths = daemon.api("GET", "/api/openapi.json")["paths"]
         self._routes = [
-            (method.upper(), path) for path in paths for method in paths[path]
+            (method.upper(), path)
+            for path in paths
+            for method in paths[path]
+            if not path.startswith(ABSENT)
         ]
 
     def run(self) -> None:
@@ -63,6 +76,8 @@ class Survey:
                 self._owners_round()
                 self._library_round()
                 self._guardian_round()
+                self._push_round()
+                self._reach_round(number)
             pages = self._find_pages()
             for _ in range(READS):
                 self._read_everything(pages)
@@ -82,6 +97,8 @@ class Survey:
         self._tool(caller, "run_autofocus")
         self._daemon.wait_until_idle()
         self._run_darks(caller)
+        # Here, since an agent may rehearse only so often.
+        self._tool(caller, "rehearse_sequence", sequence=self._sequence)
         moves: list[tuple[str, dict[str, object], str]] = [
             ("unpark", {}, "approve"),
             ("slew_to_target", {"target": TARGETS[number % 2]}, "approve"),
@@ -113,6 +130,7 @@ class Survey:
         for action in ("halt", "release_halt"):
             self._api("POST", "/api/actions/{name}", {}, action)
         self._api("POST", "/api/sim/faults", {"fault": "rain", "on": False})
+        self._api("POST", "/api/sim/bolts", {"up_arcminutes": 0, "east_arcminutes": 0})
         self._api("POST", "/api/notices/seen", {"id": 0})
         self._api("POST", "/api/logout")
         signed_in = self._api("POST", "/api/login", {"password": PASSWORD})
@@ -137,6 +155,52 @@ class Survey:
         self._api("POST", f"{ROUTINE}/run", {}, saved["id"])
         self._api("DELETE", ROUTINE, None, saved["id"])
 
+    def _push_round(self) -> None:
+        """The daemon itself stands in for each service."""
+        url = self._daemon.url
+        browser = {
+            "endpoint": f"{url}/api/health",
+            "keys": BROWSER_KEYS,
+            "label": "Survey",
+        }
+        [added] = self._api("POST", "/api/push/subscriptions", browser).json()[
+            "browsers"
+        ]
+        self._api(
+            "PUT", "/api/push/ntfy", {"topic_url": f"{url}/topic", "app_url": url}
+        )
+        self._api("PUT", "/api/push/heartbeat", {"url": f"{url}/api/health"})
+        self._api("POST", "/api/push/test", {})
+        for channel in (added["id"], "ntfy", "heartbeat"):
+            self._api("DELETE", "/api/push/channels/{id}", None, channel)
+
+    def _reach_round(self, number: int) -> None:
+        back = f"{self._daemon.url}/back"
+        client = self._api(
+            "POST",
+            "/oauth/register",
+            {"redirect_uris": [back], "token_endpoint_auth_method": "none"},
+        ).json()
+        request = {
+            "response_type": "code",
+            "client_id": client["client_id"],
+            "redirect_uri": back,
+            "code_challenge": "A" * 43,
+            "code_challenge_method": "S256",
+            "resource": f"{self._daemon.url}/mcp",
+        }
+        consent = {"request": urlencode(request), "name": f"Hosted {number}"}
+        self._api(
+            "DELETE",
+            "/api/agents/{id}",
+            None,
+            self._api("POST", "/api/consent", consent).json()["id"],
+        )
+        self._daemon.sign_in()
+        other = self._daemon.api("GET", "/api/sign-ins")["sign_ins"][1]
+        self._api("DELETE", "/api/sign-ins/{id}", None, other["id"])
+        self._api("DELETE", "/api/sign-ins")
+
     def _subject_of(self, path: str) -> str:
         if path.startswith(SEQUENCE):
             return self._sequence
@@ -145,8 +209,8 @@ class Survey:
     def _read_everything(self, pages: list[str]) -> None:
         self._list_tools()
         for tool in self._tools:
-            if tool["annotations"]["readOnlyHint"]:
-                name = tool["name"]
+            name = tool["name"]
+            if tool["annotations"]["readOnlyHint"] and name != "rehearse_sequence":
                 self._tool(self._reading, name, **ARGUMENTS.get(name, {}))
         for method, path in self._routes:
             if path == EVENTS:
@@ -163,7 +227,9 @@ class Survey:
             body = self._link.send(self._as_owner("GET", page)).body
             links = re.findall(rb'(?:href|src)="(/[^"#?]*)', body)
             for link in dict.fromkeys(map(bytes.decode, links)):
-                if link not in pages:
+                # One saved frame stands for them all.
+                is_another_frame = re.search(r"frames/[\d-]+/(?!1\b)", link)
+                if link not in pages and not is_another_frame:
                     pages.append(link)
         return pages
 
@@ -185,7 +251,9 @@ class Survey:
     def _api(
         self, method: str, route: str, body: object = None, parameter: str = ""
     ) -> Response:
-        path = re.sub(r"\{\w+\}", parameter, route) + QUERIES.get(route, "")
+        path = re.sub(
+            r"\{\w+\}", lambda name: FRAME.get(name[0], parameter), route
+        ) + QUERIES.get(route, "")
         return self._timed(f"{method} {route}", self._as_owner(method, path, body))
 
     def _as_owner(self, method: str, path: str, body: object = None) -> Request:

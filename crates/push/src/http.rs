@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use reqwest::redirect::Policy;
+use reach::network::direct_client;
 use reqwest::{RequestBuilder, StatusCode};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -60,10 +60,8 @@ impl Client {
 }
 
 fn make() -> Option<reqwest::Client> {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the one provider built in")]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let builder = || reqwest::Client::builder().no_proxy().redirect(Policy::none()).user_agent("nightwarden");
-    builder().build().or_else(|_| builder().tls_certs_only([]).build()).ok()
+    // A computer with no root certificates can still speak plain HTTP.
+    direct_client().build().or_else(|_| direct_client().tls_certs_only([]).build()).ok()
 }
 
 pub(crate) fn address(field: &str, text: &str) -> Result<Url, PushError> {

@@ -59,7 +59,7 @@ pub(crate) fn literal_address(url: &Url) -> Option<IpAddr> {
 }
 
 /// It asks once, of the very host that it is given: no proxy, no redirect and no second try.
-pub(crate) fn direct_client() -> ClientBuilder {
+pub fn direct_client() -> ClientBuilder {
     // It fails only if a provider is installed already.
     cryptography().install_default().ok();
     Client::builder()

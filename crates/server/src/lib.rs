@@ -65,6 +65,7 @@ async fn aside<T: Send + 'static>(
 /// Every route. Serve it with the peer's `SocketAddr` as connect info.
 pub fn router(app: App) -> Router {
     let app = Arc::new(app);
+    app.rig.fit_twin(Arc::new(twin::Understudy));
     let owner = app.clone();
     app.pusher.listen(move |sign_in| owner.account.is_signed_in_as(sign_in));
     let once_set_up = from_fn_with_state(app.clone(), setup::require_set_up);

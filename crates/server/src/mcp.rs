@@ -43,7 +43,6 @@ const GUIDE_DESCRIPTION: &str = "The rules for operating this rig.";
 const MARKDOWN: &str = "text/markdown";
 
 pub(crate) fn routes(app: &Shared) -> Router<Shared> {
-    app.rig.fit_twin(Arc::new(twin::Understudy));
     // An agent is its key, never a session. Host and Origin are checked for every route, before this.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
