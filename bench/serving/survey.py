@@ -38,6 +38,7 @@ BROWSER_KEYS = {
 }
 SEQUENCE = "/api/sequences/{id}"
 ROUTINE = "/api/routines/{id}"
+DRAFT = "/api/drafts/{id}"
 # Each frame takes a fifth of a second, for which a pause has to wait.
 DARK = {"kind": "dark", "seconds": 20, "count": 1000}
 DARKS = {"name": "Survey", "targets": [{"name": "Darks", "frames": [DARK]}]}
@@ -99,6 +100,7 @@ class Survey:
         self._run_darks(caller)
         # Here, since an agent may rehearse only so often.
         self._tool(caller, "rehearse_sequence", sequence=self._sequence)
+        self._drafts_round(caller, number)
         moves: list[tuple[str, dict[str, object], str]] = [
             ("unpark", {}, "approve"),
             ("slew_to_target", {"target": TARGETS[number % 2]}, "approve"),
@@ -111,6 +113,16 @@ class Survey:
             self._api("POST", f"/api/requests/{{id}}/{answer}", {}, request_id)
             self._daemon.wait_until_idle()
         self._api("DELETE", "/api/agents/{id}", None, agent["id"])
+
+    def _drafts_round(self, caller: McpCaller, number: int) -> None:
+        for method, route in (("DELETE", DRAFT), ("POST", f"{DRAFT}/save")):
+            draft = json.dumps(DARKS | {"name": f"{method} {number}"})
+            draft_id = self._tool(caller, "propose_sequence", sequence=draft)[
+                "draft_id"
+            ]
+            for path in (DRAFT, f"{DRAFT}/rehearsal"):
+                self._api("GET", path, None, draft_id)
+            self._api(method, route, None, draft_id)
 
     def _run_darks(self, caller: McpCaller) -> None:
         def approve(request: Any) -> None:
@@ -215,7 +227,7 @@ class Survey:
         for method, path in self._routes:
             if path == EVENTS:
                 self._first_event()
-            elif method == "GET":
+            elif method == "GET" and not path.startswith(DRAFT):
                 self._api(method, path, None, self._subject_of(path))
         for path in ("/api/openapi.json", *pages):
             self._api("GET", path)

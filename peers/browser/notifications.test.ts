@@ -79,7 +79,12 @@ test("a push shows its buttons, Deny answers over the sign-in, and Approve only 
       `dispatchEvent(new NotificationEvent("notificationclick", { notification, action: "${action}" }))`,
     );
 
+  scene.expectedErrors = /ERR_FAILED/;
+  await page.route("**/journal", (route) => route.abort());
   await tap("open");
+  await sees(page, "No link to the rig");
+  assert.equal(await page.getByText("no longer waiting").count(), 0);
+  await page.unroute("**/journal");
   await sees(page.locator(`#card-${request}`), "Slew to M82");
   assert.equal((await second.call("get_approval_status")).status, "waiting");
   await tap("deny");
@@ -102,6 +107,7 @@ test("the owner sets up ntfy, and sees on every page that it fails", async (t) =
   await page
     .getByLabel("Topic's address")
     .fill(`http://127.0.0.1:${(service.address() as AddressInfo).port}/rig`);
+  await page.getByLabel("This app's address").fill(scene.daemon.url);
   await button(page, "Use this topic").click();
   await sees(page, `Its messages link to ${scene.daemon.url}`);
   await button(page, "Send a test").click();

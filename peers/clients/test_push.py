@@ -73,3 +73,17 @@ def test_an_autopilot_agents_repeats_give_one_push_in_half_an_hour(tmp_path):
         pushes = until(lambda: server.messages("rig"), lambda all: "park" in str(all))
         assert [push["message"].split()[3] for push in pushes] == ["slew", "park"]
         assert len(daemon.api("GET", "/api/notices")["notices"]) == 4
+
+
+def test_a_run_that_waits_after_a_power_cut_is_pushed(tmp_path):
+    darks = {"name": "Darks", "frames": [{"kind": "dark", "seconds": 600, "count": 9}]}
+    with ntfy(tmp_path) as server:
+        with serve(tmp_path / "data", *NIGHT) as daemon:
+            daemon.claim()
+            use_topic(daemon, server)
+            sequence = daemon.save_sequence({"name": "Night", "targets": [darks]})
+            daemon.act("start_sequence", sequence=sequence)
+            until(daemon.status, lambda status: status["cover"]["state"] != "open")
+            daemon.kill()
+        with serve(tmp_path / "data", *NIGHT):
+            until(lambda: server.messages("rig"), lambda all: "checkpoint" in str(all))

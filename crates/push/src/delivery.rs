@@ -31,9 +31,9 @@ pub(crate) struct Lane {
 }
 
 impl Pusher {
-    /// Listens from now on. `is_signed_in` is given the fingerprint of a browser's sign-in.
+    /// Begins with what the rig raised as it started. `is_signed_in` is given the fingerprint of a browser's sign-in.
     pub fn listen(&self, is_signed_in: impl Fn(&str) -> bool + Send + 'static) {
-        let (pusher, mut entries) = (self.clone(), self.0.rig.pushes());
+        let (pusher, mut entries) = (self.clone(), self.0.rig.pushes_since_the_start());
         let listener = tokio::spawn(async move {
             let rig = &pusher.0.rig;
             let (mut announced, mut beats) = (HashSet::new(), tokio::time::interval(HEARTBEAT_PERIOD));

@@ -1,9 +1,8 @@
 //! One try at one address. Addresses are secrets, so no failure repeats one.
 
-use std::error::Error;
 use std::time::Duration;
 
-use reach::network::direct_client;
+use reach::network::{direct_client, root_cause};
 use reqwest::{RequestBuilder, StatusCode};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -52,8 +51,7 @@ impl Client {
             }
             Err(error) => {
                 let error = error.without_url();
-                let root = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-                Err(Failure::new(format!("the server cannot be reached ({})", root.unwrap_or(&error))))
+                Err(Failure::new(format!("the server cannot be reached ({})", root_cause(&error))))
             }
         }
     }

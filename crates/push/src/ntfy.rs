@@ -1,8 +1,9 @@
 //! ntfy. Whoever can read the topic sees the message, so it holds a link to the signed-in app and no more.
 
+use reach::network::is_private;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use url::Url;
+use url::{Host, Url};
 
 use crate::PushError;
 use crate::http::{self, Failure};
@@ -41,6 +42,13 @@ impl Ntfy {
                 "token must be an ntfy access token, such as tk_…, or blank.".into(),
             ));
         }
+        let has_secret = !token.is_empty() || server.password().is_some();
+        if has_secret && server.scheme() == "http" && !is_at_home(&server) {
+            return Err(PushError::Invalid(
+                "topic_url must begin with https:// to carry a token, unless it is on the home network."
+                    .into(),
+            ));
+        }
         let app = http::address("app_url", app_url)?;
         if !app.username().is_empty() || app.password().is_some() {
             return Err(PushError::Invalid(
@@ -71,5 +79,16 @@ impl Ntfy {
             self.token.iter().fold(request, reqwest::RequestBuilder::bearer_auth)
         };
         client.send(request).await
+    }
+}
+
+fn is_at_home(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private(address.into()),
+        Some(Host::Ipv6(address)) => is_private(address.into()),
+        Some(Host::Domain(name)) => {
+            !name.contains('.') || [".local", ".lan", ".home.arpa"].iter().any(|end| name.ends_with(end))
+        }
+        None => false,
     }
 }

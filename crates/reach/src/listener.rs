@@ -22,8 +22,10 @@ use crate::Certificate;
 use crate::network::{is_private, sender};
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
-/// Well under the usual limit of 1,024 open files, which frames and devices need too.
+/// Together well under the usual limit of 1,024 open files, which frames and devices need too.
 const MOST_FROM_OUTSIDE: usize = 256;
+/// Behind a proxy, the whole internet comes from here.
+const MOST_FROM_HOME: usize = 512;
 const TLS_HANDSHAKE: u8 = 0x16;
 const USE_HTTPS: &[u8] = b"HTTP/1.1 400 Bad Request\r\ncontent-type: text/plain\r\nconnection: close\r\n\r\n\
     This rig speaks HTTPS. Begin its address with https://\n";
@@ -42,7 +44,8 @@ pub async fn serve(
     if let Some(certificate) = certificate.clone() {
         renewals.spawn(certificate.follow_renewals());
     }
-    let mut outsiders = Outsiders::default();
+    let [mut outside, mut home] =
+        [MOST_FROM_OUTSIDE, MOST_FROM_HOME].map(|most| Callers { most, open: Vec::new() });
     loop {
         let (stream, peer) = Listener::accept(&mut listener).await;
         let _ = stream.set_nodelay(true);
@@ -54,9 +57,8 @@ pub async fn serve(
                 converse(stream, peer, Some(Encrypted), router).await;
             }
         });
-        if !is_private(peer.ip()) {
-            outsiders.admit(sender(peer.ip()), connection.abort_handle());
-        }
+        let callers = if is_private(peer.ip()) { &mut home } else { &mut outside };
+        callers.admit(sender(peer.ip()), connection.abort_handle());
     }
 }
 
@@ -90,25 +92,27 @@ async fn converse(
     let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
 }
 
-/// The connections from public addresses, oldest first.
-#[derive(Default)]
-struct Outsiders(Vec<(IpAddr, AbortHandle)>);
+struct Callers {
+    most: usize,
+    /// Oldest first.
+    open: Vec<(IpAddr, AbortHandle)>,
+}
 
-impl Outsiders {
+impl Callers {
     /// Whoever holds the most makes way, so a flood pushes out only itself.
     fn admit(&mut self, sender: IpAddr, connection: AbortHandle) {
-        self.0.retain(|(_, connection)| !connection.is_finished());
-        self.0.push((sender, connection));
-        if self.0.len() <= MOST_FROM_OUTSIDE {
+        self.open.retain(|(_, connection)| !connection.is_finished());
+        self.open.push((sender, connection));
+        if self.open.len() <= self.most {
             return;
         }
         let mut held = HashMap::<_, usize>::new();
-        for (sender, _) in &self.0 {
+        for (sender, _) in &self.open {
             *held.entry(*sender).or_default() += 1;
         }
         let most = held.values().max();
-        if let Some(oldest) = self.0.iter().position(|(sender, _)| held.get(sender) == most) {
-            self.0.remove(oldest).1.abort();
+        if let Some(oldest) = self.open.iter().position(|(sender, _)| held.get(sender) == most) {
+            self.open.remove(oldest).1.abort();
         }
     }
 }

@@ -111,7 +111,7 @@ impl Resolve for Fenced {
 }
 
 /// The library's own words name only the step that failed, and the URL.
-pub(crate) fn root_cause(error: &reqwest::Error) -> &(dyn Error + 'static) {
+pub fn root_cause(error: &reqwest::Error) -> &(dyn Error + 'static) {
     let mut cause: &(dyn Error + 'static) = error;
     while let Some(deeper) = cause.source() {
         cause = deeper;

@@ -174,6 +174,12 @@ impl Rig {
         self.recorder.pushes()
     }
 
+    /// As [`Self::pushes`], and for its first caller also those raised before the call, such as that a run
+    /// waits at its checkpoint.
+    pub fn pushes_since_the_start(&self) -> broadcast::Receiver<Entry> {
+        self.recorder.pushes_since_the_start()
+    }
+
     /// Newest first, with everything recorded before this call.
     pub async fn journal(&self, query: JournalQuery) -> Result<Vec<Numbered>, StorageError> {
         self.recorder.read(query).await

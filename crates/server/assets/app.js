@@ -31,9 +31,14 @@ function followPushes() {
     showCard(request);
   }
   navigator.serviceWorker?.addEventListener("message", async ({ data }) => {
+    if (!data.request) {
+      if (data.path !== "/" && !document.querySelector("[data-subject]")) location.assign(data.path);
+      return;
+    }
+    // Only a page fetched from now on can say that it is over, and a phone that wakes may have no link yet.
     await refresh();
-    if (data.request) showCard(data.request);
-    else if (data.path !== "/" && !document.querySelector("[data-subject]")) location.assign(data.path);
+    document.addEventListener("refreshed", () => showCard(data.request), { once: true });
+    refresh();
   });
 }
 

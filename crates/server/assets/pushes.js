@@ -20,7 +20,10 @@ export function canNotify() {
 export async function notify({ time, kind, text }) {
   if (!canNotify()) return;
   const worker = await activeWorker();
-  if (await worker.pushManager?.getSubscription()) return;
+  // The browser's subscription outlives the rig's, so it is the rig that is asked.
+  /** @type {import("./forms.js").Answer & { browsers?: { is_this_device: boolean, failure?: string }[] }} */
+  const { browsers } = await send("GET", "/api/push");
+  if (browsers?.some(({ is_this_device, failure }) => is_this_device && !failure)) return;
   const title = kind === "request" ? "Nightwarden needs your answer" : "Nightwarden";
   // The tag makes one notification of a push that two tabs heard.
   await worker.showNotification(title, { body: text, tag: `${time} ${text}` });
@@ -68,7 +71,8 @@ async function clearSettledRequests() {
 function showWhatApplies() {
   for (const part of all("[data-permission]")) part.hidden = !part.dataset.permission?.includes(permission());
   for (const input of /** @type {HTMLInputElement[]} */ (all("[data-own-address]"))) {
-    if (!input.value && input !== document.activeElement) input.value = location.origin;
+    const isLoopback = /^(localhost|127\.|\[::1\])/.test(location.hostname);
+    if (!input.value && input !== document.activeElement && !isLoopback) input.value = location.origin;
   }
 }
 

@@ -17,8 +17,8 @@ pub(crate) struct Allowance {
 impl Allowance {
     /// Far above any real call, and small enough to hold many at once.
     pub const USUAL: Self = Self { bytes: 1 << 20, patience: Duration::from_secs(20) };
-    /// For the OAuth routes, which anyone can call.
-    pub const OAUTH: Self = Self { bytes: 16 << 10, patience: Duration::from_secs(10) };
+    /// For signing in and the OAuth routes, which anyone can call.
+    pub const OPEN: Self = Self { bytes: 16 << 10, patience: Duration::from_secs(10) };
     /// A scheduler list, its queues, and as much again for JSON's escapes.
     const PLAN: Self = Self { bytes: 3 * plans::limits::MOST_BYTES, patience: Duration::from_secs(120) };
 
@@ -29,7 +29,11 @@ impl Allowance {
             Method::PUT => path.starts_with("/api/sequences/"),
             _ => false,
         };
-        if takes_a_plan { Self::PLAN } else { Self::USUAL }
+        match path {
+            _ if takes_a_plan => Self::PLAN,
+            "/api/login" | "/api/claim" => Self::OPEN,
+            _ => Self::USUAL,
+        }
     }
 }
 

@@ -33,6 +33,8 @@ struct Shared {
     progress: watch::Sender<Progress>,
     changes: watch::Sender<()>,
     pushes: broadcast::Sender<Entry>,
+    /// Holds what the start itself has to say, until somebody listens.
+    first_listener: Mutex<Option<broadcast::Receiver<Entry>>>,
     muted: AtomicBool,
 }
 
@@ -58,6 +60,7 @@ pub(crate) struct Receipt {
 
 impl Recorder {
     pub fn start(storage: Arc<dyn Storage>, clock: Clock, site: Site) -> Self {
+        let (pushes, first_listener) = broadcast::channel(PUSHES_QUEUED);
         let recorder = Self(Arc::new(Shared {
             storage,
             clock,
@@ -66,7 +69,8 @@ impl Recorder {
             wake: Notify::new(),
             progress: watch::Sender::default(),
             changes: watch::Sender::default(),
-            pushes: broadcast::Sender::new(PUSHES_QUEUED),
+            pushes,
+            first_listener: Mutex::new(Some(first_listener)),
             muted: AtomicBool::default(),
         }));
         tokio::spawn(recorder.clone().write_for_ever());
@@ -142,6 +146,10 @@ impl Recorder {
 
     pub fn pushes(&self) -> broadcast::Receiver<Entry> {
         self.0.pushes.subscribe()
+    }
+
+    pub fn pushes_since_the_start(&self) -> broadcast::Receiver<Entry> {
+        self.0.first_listener.lock().take().unwrap_or_else(|| self.pushes())
     }
 
     pub fn signal_change(&self) {

@@ -178,9 +178,8 @@ impl Keeper {
 
     pub fn was_left_parked(&self) -> bool {
         let memory = self.memory();
-        !memory.position_unknown
-            && !(memory.park_unproved && memory.park_place.is_some())
-            && matches!(memory.whereabouts, Some(Whereabouts::Resting { parked: true, .. }))
+        let is_in_doubt = memory.position_unknown || (memory.park_unproved && memory.park_place.is_some());
+        !is_in_doubt && matches!(memory.whereabouts, Some(Whereabouts::Resting { parked: true, .. }))
     }
 
     pub fn is_closed(&self) -> bool {

@@ -1,7 +1,7 @@
 // Shows each push, and leads from it to the app. It caches nothing, since an old page would mislead.
 
 /** @typedef {{ title: string, body: string, path: string, request?: string, assent?: string, is_urgent: boolean }} Message */
-/** @typedef {{ focus(): Promise<Tab>, postMessage(message: unknown): void }} Tab */
+/** @typedef {{ url: string, focus(): Promise<Tab>, postMessage(message: unknown): void }} Tab */
 /** @typedef {{ matchAll(which: object): Promise<Tab[]>, openWindow(path: string): Promise<unknown> }} Tabs */
 /** @typedef {Event & { waitUntil(work: Promise<unknown>): void }} Lasting */
 
@@ -9,6 +9,7 @@
 const worker = Reflect.get(self, "registration");
 /** @type {Tabs} */
 const tabs = Reflect.get(self, "clients");
+const OUTSIDE_THE_APP = /^\/(sign-in|claim|oauth|api|assets)\b/;
 const DENIAL_PATIENCE_MS = 15_000;
 
 /** @param {Message} message */
@@ -28,7 +29,8 @@ function show(message) {
  * @param {Message} message
  */
 async function openApp({ path, request }) {
-  const [tab] = await tabs.matchAll({ type: "window", includeUncontrolled: true });
+  const open = await tabs.matchAll({ type: "window", includeUncontrolled: true });
+  const tab = open.find(({ url }) => !OUTSIDE_THE_APP.test(new URL(url).pathname));
   if (!tab) return tabs.openWindow(path);
   // Not a navigation, which would lose whatever is being edited.
   tab.postMessage({ request, path });

@@ -33,7 +33,7 @@ pub(crate) fn routes() -> Router<Shared> {
 }
 
 async fn register(body: Body) -> Result<Response, Problem> {
-    let client = oauth::register(&body::read(body, Allowance::OAUTH).await?);
+    let client = oauth::register(&body::read(body, Allowance::OPEN).await?);
     Ok(client.map_or_else(refusal, |client| (StatusCode::CREATED, Json(client)).into_response()))
 }
 
@@ -42,7 +42,7 @@ async fn token(
     Extension(origin): Extension<Origin>,
     body: Body,
 ) -> Result<Response, Problem> {
-    let form = body::read(body, Allowance::OAUTH).await?;
+    let form = body::read(body, Allowance::OPEN).await?;
     // In a task of its own, so that whoever replays a token cannot silence the alert by hanging up.
     let tokens =
         tokio::spawn(async move { app.connectors.exchange(&TokenRequest::read(&form)?, &origin).await });

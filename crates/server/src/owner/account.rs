@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use reach::network::sender;
 use rig::{Kind, NoRandomness, Rig, StorageError, fingerprint, random_hex};
 use store::{Store, Token, TokenKind};
+use tokio::sync::Semaphore;
 
 use super::notes::Notes;
 use super::password::Hasher;
@@ -21,6 +22,7 @@ const SHORTEST_PASSWORD: usize = 8;
 const LONGEST_PASSWORD: usize = 1024;
 /// Past this the soonest to expire are dropped, so a script that signs in each minute fills nothing.
 const MOST_TOKENS_OF_A_KIND: usize = 500;
+const MOST_STRANGERS: usize = 64;
 const DISK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, thiserror::Error)]
@@ -74,6 +76,8 @@ pub struct Account {
     state: Mutex<State>,
     claiming: tokio::sync::Mutex<()>,
     hasher: Hasher,
+    /// Sign-ins under way from browsers that have not signed in before.
+    strangers: Semaphore,
     pub(super) uses: Uses,
     sign_outs: tokio::sync::watch::Sender<()>,
 }
@@ -128,6 +132,7 @@ impl Account {
             state: Mutex::new(state),
             claiming: tokio::sync::Mutex::default(),
             hasher: Hasher::default(),
+            strangers: Semaphore::new(MOST_STRANGERS),
         })
     }
 
@@ -183,6 +188,11 @@ impl Account {
 
     pub(crate) async fn sign_in(&self, password: String, caller: &Caller) -> Result<SignIn, AccountError> {
         let hash = self.state.lock().password_hash.clone().ok_or(AccountError::NotClaimed)?;
+        // Many addresses together could otherwise queue without end, with the owner at the back.
+        let _place = match self.known_device(caller) {
+            Some(_) => None,
+            None => Some(self.strangers.try_acquire().map_err(|_| AccountError::QueueFull)?),
+        };
         self.attempt(caller, self.hasher.matches(password, hash), AccountError::WrongPassword).await?;
         self.issue_tokens(caller).await
     }

@@ -4,6 +4,7 @@ use axum::Extension;
 use axum::extract::State;
 use maud::{Markup, html};
 use push::{ChannelView, PushView};
+use reach::Origin;
 
 use super::layout::Page;
 use super::parts::{panel, refusal_slot, time_of_day};
@@ -26,7 +27,7 @@ pub(super) async fn show(State(app): State<Shared>, Extension(session): Extensio
             }
         }
         (web_push(&view))
-        (ntfy(&view))
+        (ntfy(&view, app.public_url.as_ref()))
         (heartbeat(&view))
     };
     settings::page(&app, "Notifications", content).await
@@ -52,12 +53,12 @@ fn web_push(view: &PushView) -> Markup {
     panel("web-push", "Web Push", content)
 }
 
-fn ntfy(view: &PushView) -> Markup {
+fn ntfy(view: &PushView, public_url: Option<&Origin>) -> Markup {
     let form = html! {
         form method="post" action="/api/push/ntfy" data-method="PUT" data-done="Saved. Subscribe to the topic in the ntfy app, then send a test." {
             label { "Topic's address" input name="topic_url" type="url" required autocomplete="off" placeholder="https://ntfy.sh/a-name-nobody-can-guess"; }
             label { "Access token, if the topic is protected" input name="token" type="password" autocomplete="off"; }
-            label { "This app's address, from your phone" input name="app_url" type="url" required autocomplete="off" data-own-address; }
+            label { "This app's address, from your phone" input name="app_url" type="url" required autocomplete="off" value=[public_url] placeholder="http://192.168.1.20:4242" data-own-address; }
             (refusal_slot())
             button { "Use this topic" }
         }

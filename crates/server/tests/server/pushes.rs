@@ -207,6 +207,7 @@ async fn a_bad_setting_is_refused_by_its_name() {
     for ((method, route, body), field) in [
         (ntfy("https://ntfy.example/", "", app), "topic_url"),
         (ntfy("topic", "", app), "topic_url"),
+        (ntfy("http://ntfy.example/topic", "tk_secret", app), "topic_url"),
         (ntfy(topic, "tk\r\nx: y", app), "token"),
         (ntfy(topic, "", "javascript:alert(1)"), "app_url"),
         (ntfy(topic, "", "https://me:password@rig.example"), "app_url"),

@@ -212,3 +212,8 @@ async fn no_secret_is_shown_twice_or_kept_in_the_data_folder() {
         assert!(!kept.contains(secret), "{secret} was kept");
     }
 }
+
+#[tokio::test]
+async fn a_sign_in_has_a_small_body() {
+    Served::claimed().await.login(&"x".repeat(20_000)).await.assert_problem(413, "16384");
+}
