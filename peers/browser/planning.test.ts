@@ -100,7 +100,10 @@ test("the owner saves the draft on the page though it was revised meanwhile, and
   const page = await scene.owner("/library");
   const review = page.locator("#drafts").getByRole("link", { name: "Review a draft by Planner" });
   await inspect(page, "library-drafts");
-  await review.click();
+  await page.locator("#bell").click();
+  await sees(page.locator("#notices"), "Planner proposed a sequence");
+  await inspect(page, "bell-drafts");
+  await page.locator("#waiting-drafts").getByRole("link").click();
   await sees(page.locator("#proposal"), '<a href="/">Approved</a> by the owner');
   await sees(page.locator("#targets .warn"), /° from M31/);
   await sees(page.locator("#answer"), "may not be what its name says");

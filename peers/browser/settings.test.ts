@@ -48,9 +48,10 @@ test("the journal is read a page or a night at a time", async (t) => {
   assert.equal(await page.locator("main li").count(), 50);
   await page.getByRole("link", { name: "Older" }).click();
   await sees(page, "The rig started.");
+  await page.getByText("Filter and export").click();
   await page.getByLabel("Night that began on").fill("2027-02-27");
   await button(page, "Show").click();
-  await sees(page, "Nothing was written then.");
+  await sees(page, "No entry matches.");
   await page.goto("/journal?night=soon");
   await sees(page, "is not valid");
 });

@@ -43,7 +43,11 @@ impl Message {
     }
 
     pub fn of_notice(entry: &Entry, rig_name: &str) -> Self {
-        let path = if entry.kind == Kind::Report { "/journal/report" } else { "/" };
+        let path = match entry.kind {
+            Kind::Report => "/journal/report",
+            Kind::Library => "/library",
+            _ => "/",
+        };
         Self { path: path.into(), is_urgent: entry.kind == Kind::Alert, ..Self::plain(rig_name, &entry.text) }
     }
 

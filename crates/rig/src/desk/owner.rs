@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
-use trust::{Arguments, Equipment, PlainText, Refusal, Tier, Tool};
+use trust::{Arguments, Equipment, PlainText, Refusal, Tool};
 
 use super::calls::wait_for_receipt;
 use super::{Reply, Status};
@@ -54,12 +54,12 @@ enum OwnersOwn {
 
 impl OwnerAction {
     pub fn named(name: &str) -> Option<Self> {
-        let tool = Tool::from_str(name).ok().filter(is_write);
+        let tool = Tool::from_str(name).ok().filter(|tool| tool.is_action());
         tool.map(Tap::Tool).or_else(|| OwnersOwn::from_str(name).ok().map(Tap::Own)).map(Self)
     }
 
     pub fn names() -> Vec<&'static str> {
-        let tools = Tool::ALL.iter().copied().filter(is_write).map(Tool::name);
+        let tools = Tool::ALL.iter().copied().filter(|tool| tool.is_action()).map(Tool::name);
         tools.chain(OwnersOwn::VARIANTS.iter().map(Into::into)).collect()
     }
 
@@ -67,10 +67,6 @@ impl OwnerAction {
     pub fn is_halt(self) -> bool {
         self.0 == Tap::Own(OwnersOwn::Halt)
     }
-}
-
-fn is_write(tool: &Tool) -> bool {
-    tool.declaration().tier != Tier::Observe
 }
 
 impl Rig {

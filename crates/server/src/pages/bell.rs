@@ -1,13 +1,13 @@
-//! The bell: waiting requests, and the journal's notices.
+//! The bell: waiting requests and drafts, and the journal's notices.
 
 use std::time::Duration;
 
 use maud::{Markup, html};
-use rig::{Card, Numbered};
+use rig::{Card, DraftSummary, Numbered};
 use serde_json::json;
 
 use super::parts::{date_and_time, entry_text, icon};
-use super::requests;
+use super::{planning, requests};
 use crate::{App, api};
 
 /// Every page has the bell, and a stalled disk must not keep the owner from the Halt beside it.
@@ -16,6 +16,7 @@ const BELL: &str = "M6 10a6 6 0 0 1 12 0v4l2 3.5H4L6 14zM10 21h4";
 
 pub(super) struct Bell {
     pub requests: Vec<Card>,
+    drafts: Vec<DraftSummary>,
     /// None if the journal cannot be read.
     notices: Option<Vec<Numbered>>,
     seen: i64,
@@ -26,6 +27,7 @@ impl Bell {
         let read = tokio::time::timeout(DISK_PATIENCE, api::notices(app)).await.ok().and_then(Result::ok);
         Self {
             requests: app.rig.waiting_requests(),
+            drafts: app.rig.waiting_drafts(),
             seen: read.as_ref().map_or(0, |read| read.seen),
             notices: read.map(|read| read.notices),
         }
@@ -56,6 +58,7 @@ impl Bell {
                 .scrolls tabindex="0" role="group" aria-label="Requests and notices" {
                     @if self.requests.is_empty() { p.hint { "No request is waiting." } }
                     ul #waiting.rows { @for request in &self.requests { (requests::row("row", request)) } }
+                    @if !self.drafts.is_empty() { #waiting-drafts { (planning::draft_links(&self.drafts)) } }
                     #notices-head.spread {
                         h2 { "Notices" }
                         @if let Some(newest) = self.unseen().next() {
