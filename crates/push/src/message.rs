@@ -43,11 +43,7 @@ impl Message {
     }
 
     pub fn of_notice(entry: &Entry, rig_name: &str) -> Self {
-        let path = match entry.kind {
-            Kind::Report => "/journal/report",
-            Kind::Library => "/library",
-            _ => "/",
-        };
+        let path = if entry.kind == Kind::Report { "/journal/report" } else { "/" };
         Self { path: path.into(), is_urgent: entry.kind == Kind::Alert, ..Self::plain(rig_name, &entry.text) }
     }
 

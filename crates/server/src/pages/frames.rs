@@ -115,7 +115,7 @@ pub(super) fn viewer(picture: &str, close_up: Option<&str>, is_fixed: bool) -> M
                 img.frame src=(picture) data-close-up=[close_up] alt="The frame";
             }
             p.warn hidden { "The picture cannot be shown. Its file may have been moved or deleted." }
-            .buttons {
+            .buttons.levels {
                 @for (label, step) in [("Zoom out", "out"), ("Fit", "fit"), ("Zoom in", "in")] { button type="button" data-zoom=(step) { (label) } }
             }
         }

@@ -29,6 +29,7 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 (run::brief(&app.rig.run_progress()))
                 @if gear.mount.is_some() { (mount(&status.mount, &gear, html! {})) (slew(gear.camera.is_some())) }
                 @else { (panel("no-mount", "Mount", html! { p.hint { "This rig has no mount." } })) }
+                (sky(app.rig.settings(), &status))
             }
             div {
                 (simulator::panel(&app))
@@ -37,7 +38,6 @@ pub(super) async fn show(State(app): State<Shared>) -> Page {
                 @if let Some(state) = &status.cover { (shutter("cover", state)) }
                 @if let Some(state) = &status.roof { (shutter("roof", state)) }
                 (weather(&app.rig.weather()))
-                (sky(app.rig.settings(), &status))
             }
         }
     };
