@@ -126,3 +126,17 @@ test("hostile names and reasons stay plain text", async (t) => {
     assert.equal(await page.locator('img, [href="/x"], [href="/you"]').count(), 0);
   }
 });
+
+test("a card that nobody answers expires, the bell says so, and nothing moves", async (t) => {
+  const scene = await Scene.start(t, { speed: 60 });
+  await scene.unpark();
+  const page = await scene.owner();
+  const { call } = await scene.agent("Claude");
+  await call("slew_to_target", { target: "M81" });
+  await sees(page.getByRole("dialog"), "Expires in");
+  await page.locator(".card").waitFor({ state: "detached" });
+  assert.equal((await call("get_approval_status")).status, "expired");
+  await page.locator("#bell").click();
+  await sees(page.locator("#notices"), /expired/);
+  assert.equal((await scene.truth()).slews, 0);
+});

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, inspect, Scene, sees } from "./scene.ts";
+import { button, inspect, Scene, sees, tapOnceStill } from "./scene.ts";
 
 test("the owner writes a routine, enables it, confirms its step and reads its record", async (t) => {
   const scene = await Scene.start(t);
@@ -30,10 +30,8 @@ test("the owner writes a routine, enables it, confirms its step and reads its re
   await button(card, "Later").click();
   await page.goto("/settings/guardian");
   await inspect(page, "guardian-confirmation");
-  // The pictures have moved the buttons, which then take no tap for a moment.
-  await page.reload();
   const answer = page.waitForRequest(/approve$/);
-  await button(page.locator("#confirmations"), "After this frame").click();
+  await tapOnceStill(button(page.locator("#confirmations"), "After this frame"));
   assert.deepEqual((await answer).postDataJSON(), { when: "after_frame" });
 
   await page.getByRole("link", { name: "Routines" }).click();

@@ -9,8 +9,8 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import type { BrowserContext, Locator, Page } from "playwright-core";
 import { type Agent, Daemon, launchChromium, PASSWORD, until } from "../harness.ts";
 
-// A March evening with M81 high. Slews take a second or two, and a request lives for a minute.
-const NIGHT = ["--sim-start", "2027-03-01T03:00:00Z", "--sim-speed", "10"];
+// A March evening with M81 high. At the usual speed slews take a second or two, and a request lives for a minute.
+const NIGHT = ["--sim-start", "2027-03-01T03:00:00Z", "--sim-speed"];
 const PHONE = { width: 390, height: 844 };
 const DESKTOP = { width: 1280, height: 800 };
 const SIZE = process.env.SIZE === "desktop" ? DESKTOP : PHONE;
@@ -36,8 +36,9 @@ export class Scene {
   private constructor(readonly daemon: Daemon) {}
 
   /** The test fails if any of its pages logs an error. */
-  static async start(t: TestContext, { claimed = true } = {}): Promise<Scene> {
-    const scene = new Scene(await (claimed ? Daemon.claimed(...NIGHT) : Daemon.start(...NIGHT)));
+  static async start(t: TestContext, { claimed = true, speed = 10 } = {}): Promise<Scene> {
+    const night = [...NIGHT, `${speed}`];
+    const scene = new Scene(await (claimed ? Daemon.claimed(...night) : Daemon.start(...night)));
     t.after(async () => {
       const errors = scene.errors.filter((error) => !scene.expectedErrors?.test(error));
       await Promise.allSettled(scene.opened.map((each) => each.close()));
@@ -135,6 +136,19 @@ export class Scene {
 
 export function button(within: Page | Locator, name: string | RegExp): Locator {
   return within.getByRole("button", { name, exact: true });
+}
+
+/** A deliberate button that has just moved takes no tap, so this taps until it has gone. */
+export async function tapOnceStill(target: Locator): Promise<void> {
+  await target.waitFor();
+  await until(
+    () =>
+      target
+        .click({ timeout: 3000 })
+        .catch(() => {})
+        .then(() => target.count()),
+    (count) => count === 0,
+  );
 }
 
 /** Waits for text to be in view. */

@@ -99,7 +99,8 @@ def test_alpaca_gear_is_discovered_set_up_and_checked_with_nothing_written_but_i
     unanswered = run("setup", "--yes", *site)
     assert unanswered.returncode == 2 and "--epoch" in unanswered.stderr, unanswered
     address = f"{LOOPBACK}:{alpaca.port}"
-    done = run("setup", "--yes", *site, "--address", address, "--epoch", "j2000")
+    answers = ["--epoch", "j2000", "--mount-kind", "german"]
+    done = run("setup", "--yes", *site, "--address", address, *answers)
     assert done.returncode == 0, done.stderr
     config = written(tmp_path)
     roles = ["mount", "camera", "focuser", "filter_wheel", "cover", "flat_panel"]

@@ -1,5 +1,7 @@
 """What every server that is started here needs."""
 
+import itertools
+import os
 import socket
 import subprocess
 from typing import Any
@@ -7,11 +9,13 @@ from typing import Any
 from .waiting import PATIENCE_SECONDS
 
 LOOPBACK = "127.0.0.1"
+# A range for each worker, under those that the kernel hands out, so that tests side by side never clash.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_OWN_PORTS = itertools.count(20_000 + 500 * _WORKER)
 
 
 def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as listener:
-        return int(listener.getsockname()[1])
+    return next(port for port in _OWN_PORTS if not is_listening(port))
 
 
 def is_listening(port: int) -> bool:

@@ -1,7 +1,7 @@
 //! Runs a real `indiserver` with some of INDI's simulators.
 
 use std::io::Write;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -25,7 +25,7 @@ impl IndiServer {
     pub fn start(drivers: &'static str) -> Self {
         let routes = std::fs::read_to_string("/proc/net/route").unwrap();
         assert!(routes.lines().count() <= 1, "indiserver binds every interface: run this in `unshare -n`");
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = crate::free_port();
         let home = tempfile::tempdir().unwrap();
         std::fs::create_dir(home.path().join(".indi")).unwrap();
         let mut server = Self { drivers, port, home, process: None };

@@ -30,11 +30,20 @@ mod wheel;
 mod wire;
 
 use std::fmt::Debug;
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use devices::Fault;
 use sky::{OfDate, Site};
 
 use self::waiting::until;
+
+/// Under those that the kernel hands out, and never twice, so that tests side by side do not clash.
+fn free_port() -> u16 {
+    static NEXT: AtomicU16 = AtomicU16::new(18_000);
+    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed));
+    ports.find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+}
 
 fn site() -> Site {
     Site::new(47.6, -122.337, 50.0).unwrap()

@@ -1,6 +1,6 @@
 //! Runs `alpaca-simulators`, a server written by others, with one device of each type.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -31,7 +31,7 @@ impl AlpacaSimulators {
     pub fn start_with(settings: &[&str]) -> Self {
         let routes = std::fs::read_to_string("/proc/net/route").unwrap();
         assert!(routes.lines().count() <= 1, "the simulators may go online: run this in `unshare -n`");
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = crate::free_port();
         let home = tempfile::tempdir().unwrap();
         let mut configure = python();
         configure.args(["-m", "peers.harness.alpaca_server"]).arg(home.path()).args(settings);
