@@ -1,13 +1,25 @@
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use devices::MountKind;
-use rig::{AgentId, Fact, Kind, RunState};
+use rig::{AgentId, Fact, Kind, Rehearsal, RunState, Script, Twin};
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 use trust::{Level, Tool};
 
 use super::{rig_with_filters, texts};
 use crate::bench::{Bench, MINUTE, NIGHT, SECOND, settings};
 use crate::runs::{lights, sequence, with};
+
+/// Waits while its lock is held. A twin has its own thread, and a short night could end before the next call.
+struct HeldTwin(Arc<Mutex<()>>);
+
+impl Twin for HeldTwin {
+    fn rehearse(&self, script: Script, called_off: &AtomicBool) -> Result<Rehearsal, String> {
+        drop(self.0.blocking_lock());
+        twin::Understudy.rehearse(script, called_off)
+    }
+}
 
 async fn twinned(bench: Bench) -> (Bench, AgentId) {
     bench.rig.fit_twin(Arc::new(twin::Understudy));
@@ -121,7 +133,9 @@ async fn flats_and_darks_are_rehearsed_and_so_is_a_later_night() {
 
 #[tokio::test(start_paused = true)]
 async fn rehearsals_are_bounded_in_size_length_number_and_rate_for_each_agent() {
-    let (bench, agent) = twinned(Bench::imaging(settings(), NIGHT, false).await).await;
+    let (bench, hold) = (Bench::imaging(settings(), NIGHT, false).await, Arc::new(Mutex::new(())));
+    bench.rig.fit_twin(Arc::new(HeldTwin(hold.clone())));
+    let agent = bench.agent("Planner", Level::Ask).await;
     let many = sequence((0..201).map(|_| bench.target("A", 0.0, 40.0, [lights("L", 1.0, 1)])));
     assert!(
         rehearse(&bench, &agent, many).await["message"].as_str().unwrap().contains("at most 200 targets")
@@ -131,7 +145,8 @@ async fn rehearsals_are_bounded_in_size_length_number_and_rate_for_each_agent() 
 
     let asked = json!({"sequence": bench.save(dark(1.0, 1)).await});
     let again = async |agent| bench.call(agent, Tool::RehearseSequence, asked.clone()).await;
-    let (first, second) = tokio::join!(biased; again(&agent), again(&agent));
+    let held = hold.lock().await;
+    let (first, second, ()) = tokio::join!(biased; again(&agent), again(&agent), async { drop(held) });
     assert_eq!((&first["frames_done"], &second["code"]), (&json!(1), &json!("busy")));
     for _ in 3..30 {
         assert_eq!(again(&agent).await["ending"], "finished");
