@@ -16,6 +16,7 @@ from peers.harness.indi_server import MOUNT, WEATHER, WHEEL, IndiServer
 from peers.harness.indi_witness import Witness
 from peers.harness.mcp_client import connect
 from peers.harness.night import MidnightSite, Target
+from peers.harness.processes import running
 from peers.harness.waiting import until
 
 
@@ -40,11 +41,8 @@ def target(site):
 @pytest.fixture
 def indiserver(tmp_path, simulators):
     server = IndiServer(tmp_path / "indi", simulators)
-    try:
-        server.start()
+    with running(server):
         yield server
-    finally:
-        server.kill()
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from peers.harness.alpaca_server import FOCAL_LENGTH_MM, AlpacaServer
 from peers.harness.daemon import serve
 from peers.harness.indi_server import WEATHER, WHEEL
 from peers.harness.night import Target
+from peers.harness.processes import running
 from peers.harness.saved_frames import SavedFrames, center, tally
 from peers.harness.waiting import until
 
@@ -31,11 +32,8 @@ def simulators():
 def alpaca(tmp_path, target):
     settings = {"pointing_error_dec": POINTING_ERROR_ARCMINUTES}
     server = AlpacaServer(tmp_path / "alpaca", settings, [target])
-    try:
-        server.start()
+    with running(server):
         yield server
-    finally:
-        server.kill()
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import pytest
 from peers.harness.alpaca_server import FOCAL_LENGTH_MM, AlpacaServer
 from peers.harness.daemon import binary, serve
 from peers.harness.indi_server import CAMERA, FOCUSER, MOUNT, WEATHER, WHEEL
-from peers.harness.processes import LOOPBACK, free_port
+from peers.harness.processes import LOOPBACK, free_port, running
 from peers.harness.waiting import PATIENCE_SECONDS, until
 
 
@@ -85,11 +85,8 @@ def alpaca(tmp_path):
             discovery.sendto(json.dumps({"AlpacaPort": server.port}).encode(), asker)
 
         threading.Thread(target=answer, daemon=True).start()
-        try:
-            server.start()
+        with running(server):
             yield server
-        finally:
-            server.kill()
 
 
 def test_alpaca_gear_is_discovered_set_up_and_checked_with_nothing_written_but_its_connection(

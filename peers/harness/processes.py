@@ -4,7 +4,9 @@ import itertools
 import os
 import socket
 import subprocess
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
 
 from .waiting import PATIENCE_SECONDS
 
@@ -12,6 +14,21 @@ LOOPBACK = "127.0.0.1"
 # A range for each worker, under those that the kernel hands out, so that tests side by side never clash.
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 _OWN_PORTS = itertools.count(20_000 + 500 * _WORKER)
+
+
+class Server(Protocol):
+    def start(self) -> None: ...
+    def kill(self) -> None: ...
+
+
+@contextmanager
+def running(server: Server) -> Iterator[None]:
+    """Kills it afterwards, even if it never came up."""
+    try:
+        server.start()
+        yield
+    finally:
+        server.kill()
 
 
 def free_port() -> int:
