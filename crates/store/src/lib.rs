@@ -4,6 +4,7 @@ mod chain;
 mod folder;
 mod frames;
 mod journal;
+mod last_entry;
 mod nights;
 mod owner;
 mod rig_state;
@@ -22,7 +23,8 @@ use serde::de::DeserializeOwned;
 
 pub use chain::{Verdict, verify};
 pub use folder::Folder;
-pub use frames::FrameFolder;
+pub use frames::{FrameFolder, RESERVE_BYTES};
+pub use last_entry::last_journalled;
 pub use owner::{OwnerRecord, Token, TokenKind};
 
 const DATABASE: &str = "nightwarden.db";

@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rig::Settings;
 use rig::checks::Sighting;
-use rusqlite::{Connection, OpenFlags};
 use server::setup::Check;
 
 use super::{failed, ok, warning};
@@ -20,7 +18,7 @@ const JOURNAL_SLACK: SignedDuration = SignedDuration::from_mins(1);
 
 pub fn of_computer(now: Timestamp, data: &Path) -> Check {
     let built = env!("BUILT_AT").parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-    judge(now, built, last_journalled(data), is_synchronised())
+    judge(now, built, store::last_journalled(data), is_synchronised())
 }
 
 fn judge(
@@ -56,19 +54,6 @@ fn judge(
             format!("Compare it with your phone's. {SET_THE_TIME}"),
         ),
     }
-}
-
-/// The latest of the last entries, as a rig that started on a wrong clock has since written more.
-fn last_journalled(data: &Path) -> Option<Timestamp> {
-    let path = data.join("nightwarden.db").canonicalize().ok()?;
-    // Even a reader leaves files beside a database that nobody has open, unless it is called immutable.
-    let is_closed = !path.with_file_name("nightwarden.db-wal").exists();
-    let name = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-    let uri = format!("file:{name}?immutable={}", u8::from(is_closed));
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let query = "SELECT max(time) FROM (SELECT time FROM journal ORDER BY id DESC LIMIT 100)";
-    let database = Connection::open_with_flags(uri, flags).ok()?;
-    database.query_row(query, [], |row| row.get::<_, String>(0)).ok()?.parse().ok()
 }
 
 /// The kernel knows, whichever program keeps the time.

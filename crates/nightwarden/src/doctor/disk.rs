@@ -6,13 +6,12 @@ use std::time::Duration;
 use devices::CameraState;
 use rustix::fs::{Access, access, statvfs};
 use server::setup::Check;
+use store::RESERVE_BYTES;
 
 use super::{failed, ok, warning};
 
 pub const PATIENCE: Duration = Duration::from_secs(4);
 const NAME: &str = "disk";
-/// What the folder of frames leaves for the journal.
-const RESERVE_BYTES: u64 = 200_000_000;
 const BYTES_A_PIXEL: u64 = 2;
 /// Ten hours of two-minute exposures.
 const FRAMES_A_NIGHT: u64 = 300;

@@ -22,7 +22,7 @@ use crate::Error;
 
 const MEGABYTE: u64 = 1_000_000;
 /// The journal may share the disk, and must still be able to say that it is full.
-const RESERVE: u64 = 200 * MEGABYTE;
+pub const RESERVE_BYTES: u64 = 200 * MEGABYTE;
 
 #[derive(Clone)]
 pub struct FrameFolder(Arc<Shared>);
@@ -114,11 +114,12 @@ impl Shared {
 
     fn check_room(&self, bytes: u64) -> io::Result<()> {
         let disk = rustix::fs::statvfs(&self.root)?;
-        let (free, needed) = (disk.f_bavail.saturating_mul(disk.f_frsize), bytes.saturating_add(RESERVE));
+        let (free, needed) =
+            (disk.f_bavail.saturating_mul(disk.f_frsize), bytes.saturating_add(RESERVE_BYTES));
         if free >= needed {
             return Ok(());
         }
-        let [free, needed, reserve] = [free / MEGABYTE, needed.div_ceil(MEGABYTE), RESERVE / MEGABYTE];
+        let [free, needed, reserve] = [free / MEGABYTE, needed.div_ceil(MEGABYTE), RESERVE_BYTES / MEGABYTE];
         let cause =
             format!("only {free} MB are free, and {needed} MB are needed, with a reserve of {reserve} MB");
         Err(io::Error::new(ErrorKind::StorageFull, cause))
