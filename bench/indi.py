@@ -4,9 +4,7 @@
     python -m bench.indi --client target/release/examples/indi_image
 
 It needs Linux and the packages in .ci/requirements.txt, and exits with 1 if a target is missed.
-The bare decodes use the client's own SIMD decoder, on the same text, already in memory. The
-target is the ordinary one. The other two are shown too, and take less time than the socket needs to
-deliver the text.
+The bare decodes use the client's own SIMD decoder, on the same text, already in memory.
 """
 
 import argparse
@@ -67,9 +65,10 @@ def main() -> int:
     )
     verdicts = []
     for form, ms in times.items():
-        ratio = median(ms["ours"]) / median(ms["plain"])
-        target = f"{form}: within {MOST_RATIO}× of “{BARE['plain']}”"
-        verdicts.append(Verdict(target, f"{ratio:.2f}×", ratio <= MOST_RATIO))
+        for key in ("plain", "huge"):
+            ratio = median(ms["ours"]) / median(ms[key])
+            target = f"{form}: within {MOST_RATIO}× of “{BARE[key]}”"
+            verdicts.append(Verdict(target, f"{ratio:.2f}×", ratio <= MOST_RATIO))
     return conclude(verdicts)
 
 
